@@ -1,0 +1,1 @@
+"""The manual. Its HTML form is served as F1 help."""

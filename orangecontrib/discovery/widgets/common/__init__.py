@@ -1,0 +1,1 @@
+"""What widgets share: tasks, messages, reports, column choices and selection outputs."""

@@ -1,0 +1,84 @@
+"""Choosing a column, and remembering the choice by name so that settings stay plain literals."""
+
+from collections.abc import Callable, Sequence
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QComboBox
+from Orange.data import Variable
+from Orange.widgets.utils.itemmodels import VariableListModel
+from Orange.widgets.widget import OWWidget
+
+from .text import as_html
+
+
+class _Columns(VariableListModel):
+    def data(self, index: object, role: int = Qt.DisplayRole) -> object:
+        if role == Qt.ToolTipRole:  # Orange's tooltip lists the values unescaped
+            return as_html(super().data(index, Qt.DisplayRole) or "")
+        return super().data(index, role)
+
+
+def narrow_combo(characters: int = 12) -> QComboBox:
+    """Return a combo box that long or many items make neither wide nor slow."""
+    combo = QComboBox(minimumContentsLength=characters, maxVisibleItems=20)
+    combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+    combo.view().setUniformItemSizes(True)
+    combo.view().setMinimumWidth(200)
+    return combo
+
+
+class ColumnCombo(QComboBox):
+    """A list of columns with their type icons. With `none_label` it also offers no column."""
+
+    def __init__(self, none_label: str | None = None) -> None:
+        super().__init__(minimumContentsLength=12, maxVisibleItems=20)
+        self.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self.view().setUniformItemSizes(True)
+        self._leading: list[Variable | None] = [] if none_label is None else [None]
+        self._columns = _Columns(parent=self, placeholder=none_label)
+        self.setModel(self._columns)
+
+    @property
+    def column(self) -> Variable | None:
+        """The column shown."""
+        return self._columns[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def offer(self, columns: Sequence[Variable], name: str | None = None) -> None:
+        """List the columns and show the one called `name`, or else the first entry."""
+        self._columns.wrap([*self._leading, *columns])
+        self.show_column(name)
+
+    def show_column(self, name: str | None) -> None:
+        """Show the column called `name`, or else the first entry."""
+        names = [column.name if column is not None else None for column in self._columns]
+        self.setCurrentIndex(names.index(name) if name in names else 0 if names else -1)
+
+
+class ColumnChooser(ColumnCombo):
+    """A column choice kept in one of the widget's settings, `Setting(None, schema_only=True)`.
+
+    The setting is None until the user chooses, then the column's name, or "" for no column. It
+    stays when data without that column arrives, and the guess is used meanwhile.
+    """
+
+    def __init__(
+        self,
+        widget: OWWidget,
+        setting: str,
+        callback: Callable[[], object],
+        none_label: str | None = None,
+    ) -> None:
+        super().__init__(none_label)
+        self._widget, self._setting, self._callback = widget, setting, callback
+        self.activated.connect(self._store)
+
+    def set_columns(self, columns: Sequence[Variable], guess: Variable | None) -> bool:
+        """List the columns and show the stored choice, or else the guess. Tell if it guessed."""
+        name = getattr(self._widget, self._setting)
+        stored = (name == "" and bool(self._leading)) or any(c.name == name for c in columns)
+        self.offer(columns, name if stored else guess.name if guess is not None else None)
+        return not stored
+
+    def _store(self) -> None:
+        setattr(self._widget, self._setting, "" if self.column is None else self.column.name)
+        self._callback()

@@ -1,0 +1,1 @@
+"""Plots and tables. A view shows what it is given and knows no widget."""

@@ -1,0 +1,239 @@
+"""A sortable table of results that makes a cell's text only when the cell is shown."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QRectF,
+    QSize,
+    Qt,
+)
+from AnyQt.QtCore import pyqtSignal as Signal
+from AnyQt.QtGui import QColor, QPainter, QPaintEvent, QPalette, QResizeEvent
+from AnyQt.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from ..common.text import as_html
+
+Bar = Sequence[tuple[float, QColor]]  # segments from the left, each a share of the cell's width
+
+_BAR_ROLE = Qt.UserRole + 1
+_MAX_WRAPPED_ROWS = 200  # measuring every row's height is too slow beyond this
+_MIN_WIDE = 180
+
+
+@dataclass
+class Column:
+    """How a column gets its cells. Every function takes the number of a result."""
+
+    title: str
+    tip: str
+    text: Callable[[int], str]
+    key: np.ndarray | None = None  # a number per result to sort by; without it, the text
+    bar: Callable[[int], Bar] | None = None
+    cell_tip: Callable[[int], str] | None = None
+    wide: bool = False  # takes the spare width, and wraps
+
+    @classmethod
+    def of(cls, title: str, tip: str, values: Any, show: Callable[[Any], str]) -> "Column":
+        """Return a column of numbers."""
+        values = np.asarray(values)
+        return cls(title, tip, lambda row: show(values[row]), values)
+
+
+class ResultModel(QAbstractTableModel):
+    """`order` has the number of the result in each row."""
+
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.columns: Sequence[Column] = []
+        self.order = np.empty(0, np.intp)
+
+    def rowCount(self, parent: QModelIndex = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.order)
+
+    def columnCount(self, parent: QModelIndex = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.columns)
+
+    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
+        column, result = self.columns[index.column()], int(self.order[index.row()])
+        if role == Qt.DisplayRole:
+            return column.text(result)
+        if role == Qt.TextAlignmentRole:
+            return Qt.AlignVCenter | (Qt.AlignLeft if column.key is None else Qt.AlignRight)
+        if role == Qt.ToolTipRole:
+            return as_html(column.cell_tip(result) if column.cell_tip else column.tip)
+        if role == _BAR_ROLE and column.bar:
+            return column.bar(result)
+        return None
+
+    def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
+        if orientation == Qt.Vertical:
+            return str(self.order[section] + 1) if role == Qt.DisplayRole else None
+        if role == Qt.DisplayRole:
+            return self.columns[section].title
+        return as_html(self.columns[section].tip) if role == Qt.ToolTipRole else None
+
+    def show(self, columns: Sequence[Column], order: np.ndarray) -> None:
+        """Replace the contents."""
+        self.beginResetModel()
+        self.columns, self.order = columns, order
+        self.endResetModel()
+
+
+class _BarDelegate(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex) -> None:
+        super().paint(painter, option, index)
+        if bar := index.data(_BAR_ROLE):
+            cell = QRectF(option.rect).adjusted(4, 0, -4, 0)
+            # A bar alone is centred; with a number it runs underneath.
+            top, height = (cell.bottom() - 5, 4) if index.data() else (cell.center().y() - 6, 12)
+            left = cell.left()
+            for share, color in bar:
+                width = max(share * cell.width(), 1.5) if share > 0 else 0
+                painter.fillRect(QRectF(left, top, width, height), color)
+                left += width
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex) -> QSize:
+        size = super().sizeHint(option, index) + QSize(6, 4)
+        return size.expandedTo(QSize(70, 0)) if index.data(_BAR_ROLE) else size
+
+
+class ResultTable(QTableView):
+    """Results keep their numbers, 0 to n - 1, however the table is sorted."""
+
+    #: The user changed the selection.
+    selected = Signal()
+
+    def __init__(self, numbered: bool = True, selectable: bool = True) -> None:
+        super().__init__(alternatingRowColors=True, showGrid=False, tabKeyNavigation=False)
+        self._model = ResultModel(self)
+        self._placeholder = ""
+        self._sorted_by: tuple[str, bool] | None = None
+        self._quiet = False
+        self.setModel(self._model)
+        self.setItemDelegate(_BarDelegate(self))
+        self.setSelectionBehavior(QTableView.SelectRows)
+        self.setSelectionMode(
+            QTableView.ExtendedSelection if selectable else QTableView.NoSelection
+        )
+        self.setHorizontalScrollMode(QTableView.ScrollPerPixel)
+        self.setCornerButtonEnabled(False)
+        self.verticalHeader().setVisible(numbered)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setHighlightSections(False)
+            header.setResizeContentsPrecision(50)
+        # Qt would select the column at a click on its header.
+        self.horizontalHeader().sectionPressed.disconnect()
+        self.horizontalHeader().sectionClicked.connect(self.sort_by)
+        self.selectionModel().selectionChanged.connect(self._on_selection)
+
+    def show_results(self, columns: Sequence[Column], n_results: int) -> None:
+        """Fill the table, sorted as before, with nothing selected."""
+        self._model.show(columns, self._order(columns, n_results))
+        self._show_sort_indicator()
+        self._fit()
+
+    def clear(self, placeholder: str = "") -> None:
+        """Empty the table. The placeholder is shown whenever there are no rows."""
+        self._placeholder = placeholder
+        self.show_results([], 0)
+
+    def sort_by(self, section: int) -> None:
+        """Sort by a column: one way, at the next call the other way, and then not at all."""
+        column = self._model.columns[section]
+        first = (column.title, column.key is not None)  # numbers start with the greatest
+        second = (column.title, not first[1])
+        self._sorted_by = {first: second, second: None}.get(self._sorted_by, first)  # type: ignore[arg-type]
+        selection = self.selection()
+        self.show_results(self._model.columns, len(self._model.order))
+        self.select(selection)
+
+    def _order(self, columns: Sequence[Column], n_results: int) -> np.ndarray:
+        title, descending = self._sorted_by or (None, False)
+        column = next((column for column in columns if column.title == title), None)
+        if column is None:
+            return np.arange(n_results)
+        key = column.key
+        if key is None:
+            texts = [column.text(result).casefold() for result in range(n_results)]
+            key = np.unique(texts, return_inverse=True)[1]
+        return np.argsort(-key.astype(float) if descending else key, kind="stable")
+
+    def _show_sort_indicator(self) -> None:
+        title, descending = self._sorted_by or (None, False)
+        titles = [column.title for column in self._model.columns]
+        header = self.horizontalHeader()
+        header.setSortIndicatorShown(title in titles)
+        if title in titles:
+            order = Qt.DescendingOrder if descending else Qt.AscendingOrder
+            header.setSortIndicator(titles.index(title), order)
+
+    def selection(self) -> list[int]:
+        """Return the numbers of the selected results, ascending."""
+        order = self._model.order
+        parts = [
+            order[part.top() : part.bottom() + 1] for part in self.selectionModel().selection()
+        ]
+        return np.unique(np.concatenate(parts)).tolist() if parts else []
+
+    def select(self, results: Sequence[int]) -> None:
+        """Select these results without emitting `selected`."""
+        rows = np.flatnonzero(np.isin(self._model.order, results))
+        index, last = self._model.index, self._model.columnCount() - 1
+        selection = QItemSelection()
+        for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(rows) else []:
+            selection.select(index(int(run[0]), 0), index(int(run[-1]), last))
+        self._quiet = True
+        self.selectionModel().select(selection, QItemSelectionModel.ClearAndSelect)
+        if len(rows):
+            self.selectionModel().setCurrentIndex(
+                index(int(rows[0]), 0), QItemSelectionModel.NoUpdate
+            )
+        self._quiet = False
+
+    def _on_selection(self) -> None:
+        if not self._quiet:
+            self.selected.emit()
+
+    def as_text(self, limit: int) -> list[list[str]]:
+        """Return the titles and the first rows as shown, without the columns that are only bars."""
+        results = self._model.order[:limit].tolist()
+        columns = [[c.title.replace("\n", " "), *map(c.text, results)] for c in self._model.columns]
+        return [list(row) for row in zip(*(c for c in columns if any(c[1:])), strict=True)]
+
+    def _fit(self) -> None:
+        columns, header = self._model.columns, self.horizontalHeader()
+        spare = self.viewport().width()
+        for section, column in enumerate(columns):
+            if not column.wide:
+                self.resizeColumnToContents(section)
+                spare -= header.sectionSize(section)
+        wide = [section for section, column in enumerate(columns) if column.wide]
+        for section in wide:
+            header.resizeSection(section, max(_MIN_WIDE, spare // len(wide)))
+        self.setWordWrap(len(self._model.order) <= _MAX_WRAPPED_ROWS)
+        if self.wordWrap():
+            self.resizeRowsToContents()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not len(self._model.order):
+            painter = QPainter(self.viewport())
+            painter.setPen(self.palette().color(QPalette.Text))
+            painter.setOpacity(0.65)
+            area = self.viewport().rect().adjusted(20, 0, -20, 0)
+            painter.drawText(area, Qt.AlignCenter | Qt.TextWordWrap, self._placeholder)
+            painter.end()
