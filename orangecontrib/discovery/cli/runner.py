@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-from AnyQt.QtCore import QEvent, QSettings
+from AnyQt.QtCore import QEvent, QSettings, qInstallMessageHandler
 from AnyQt.QtWidgets import QApplication
 from Orange.canvas.config import Config
 from orangecanvas import config
@@ -31,7 +31,13 @@ def application() -> QApplication:
     """Return the application, making it if there is none."""
     with suppress(ImportError):  # Qt wants this before the application; only reports need it
         import AnyQt.QtWebEngineWidgets  # noqa: F401
+    qInstallMessageHandler(_print_qt_message)
     return QApplication.instance() or QApplication(["orange-discovery"])
+
+
+def _print_qt_message(_kind: object, _context: object, text: str) -> None:
+    if not text.startswith("This plugin does not support"):  # said of every offscreen window
+        print(text, file=sys.stderr)
 
 
 @cache

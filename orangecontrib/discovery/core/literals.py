@@ -193,8 +193,8 @@ def _copy_categories(values: np.ndarray, seen: np.ndarray, codes: np.ndarray) ->
     n_known = 0
     for row in range(len(values)):
         known = (values[row] >= 0) & (values[row] < n_values)
-        code = np.uint16(values[row] if known else n_values)
-        codes[row], seen[code] = code, 1
+        index = np.uint16(values[row] if known else n_values)
+        codes[row], seen[index] = index, 1
         n_known += known
     n_present = 0
     for code in range(n_values):

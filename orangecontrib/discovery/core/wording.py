@@ -57,7 +57,7 @@ def percent(share: float) -> str:
         return "<0.1%"
     if 0.9995 <= share < 1 - 1e-12:
         return ">99.9%"
-    return f"{100 * share:.1f}%".replace(".0%", "%")
+    return f"{share:.1%}" if 0 < share < 0.9995 or share > 1.0005 else f"{share:.0%}"
 
 
 def p_value(p: float) -> str:

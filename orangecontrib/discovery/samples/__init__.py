@@ -51,7 +51,7 @@ def load_sample(key: str) -> Table:
     """
     if key not in samples():
         raise InputError(
-            f"This version has no sample '{key}'. Update Orange3-Discovery or choose another sample."
+            f"This version has no sample '{key}'. Update the add-on or choose another sample."
         )
     sample = samples()[key]
     # Given a bare name, Orange would prefer a file of that name in the working folder.

@@ -3,6 +3,7 @@
 The search never builds this table, since running sums over bins give the same counts faster.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ def column_literals(
             ]
         return literals
     literals = []
-    for index, (low, high) in enumerate(zip(distinct, distinct[1:], strict=False)):
+    for index, (low, high) in enumerate(pairwise(distinct)):
         middle = float(f"{low / 2 + high / 2:.15g}")  # 0.15, not 0.15000000000000002
         if of_positive[index] and of_negative[index + 1]:
             literals.append((Bound(column, BELOW, middle), values <= low))
@@ -69,6 +70,6 @@ def truth_table(
         if number is None:
             relevancy.add(rows)
             relevant.append(index)
-        else:
+        elif (holds[index] != holds[relevant[number]]).any():  # a twin is as good, not better
             overshadowed_by[index] = relevant[number]
     return TruthTable([bound for bound, _ in literals], holds, overshadowed_by)

@@ -227,9 +227,8 @@ def _data_notes(study: Study) -> list[str]:
     notes = []
     if n_left_out := len(study.usable) - len(study.values):
         reason = " or a weight of zero" if study.data.has_weights() else ""
-        notes.append(
-            f"Left out: {counted(n_left_out, 'row')} with an unknown '{study.variable.name}'{reason}."
-        )
+        rows = counted(n_left_out, "row")
+        notes.append(f"Left out: {rows} with an unknown '{study.variable.name}'{reason}.")
     skipped = np.flatnonzero(study.grid().arrays.kinds == IDENTIFIERS)
     if len(skipped):
         names = listed([study.features[column].name for column in skipped])

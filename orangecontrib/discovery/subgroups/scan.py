@@ -259,7 +259,7 @@ def _scan(
                 continue
             if numeric and bin_size < objective.tiny:  # the same rows as the cut before
                 continue
-            found = (value, at - (operator == ABOVE), gain, loss, size)
+            found = (value, np.int64(at - (operator == ABOVE)), gain, loss, size)
             if numeric and mode == BEST_CUTS:
                 best = found
             else:

@@ -4,6 +4,7 @@ The method is that of Gamberger and Lavrač, "Expert-guided subgroup discovery: 
 application", JAIR 17, 2002.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -164,7 +165,7 @@ def _exact_search(
     def promising(parent: Literals) -> list[Candidate]:
         return scorer.refine([parent], scan.PROMISING, n_literals, floor(), True)
 
-    def try_children(parents: list[Literals], report: Progress) -> None:
+    def try_children(parents: Sequence[Literals], report: Progress) -> None:
         nonlocal chosen, spent
         spent += sum(scorer.cost(grid.rows(parent)) for parent in parents)
         if spent <= EXACT_BUDGET:

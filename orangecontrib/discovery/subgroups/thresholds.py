@@ -95,7 +95,8 @@ def fit_bounds(
     for index, values in columns.items():
         column, operator, _ = literals[index]
         context = bitsets.to_mask(rows_without(index), grid.n_rows)
-        threshold = spell(column, *_neighbours(values, context, tops[index]), operator)
+        low, high = _neighbours(values, context, tops[index])
+        threshold = spell(column, low, high, operator)
         bounds[index] = Bound(column, operator, threshold)
         holds = values < threshold if operator == BELOW else values > threshold
         sets[index] = bitsets.from_mask(holds)

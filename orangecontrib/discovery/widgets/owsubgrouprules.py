@@ -195,11 +195,16 @@ class OWSubgroupRules(DiscoveryWidget):
 
     def learner(self) -> SubgroupLearner:
         """Return a learner with the widget's settings."""
-        variable = self.target.variable
-        is_own = self.data is None or variable is None or variable == self.data.domain.class_var
+        variable, column = self.target.variable, None
+        if (
+            self.data is not None
+            and variable is not None
+            and variable != self.data.domain.class_var
+        ):
+            column = variable.name
         return SubgroupLearner(
             target=self.target.value,
-            column=None if is_own else variable.name,
+            column=column,
             quality=list(QUALITIES)[self.quality],
             generality=self.generality / 20,
             n_rules=self.n_rules,

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 REPORT_ROWS = 100
 
 
-class DiscoveryWidget(widget.OWWidget, openclass=True):
+class DiscoveryWidget(widget.OWWidget, openclass=True):  # type: ignore[call-arg]
     """A subclass makes its lanes with `add_task` and implements `restart`.
 
     It sets `graph_name = "graph"` and implements `pictures` to get Save Image, and implements
@@ -35,6 +35,9 @@ class DiscoveryWidget(widget.OWWidget, openclass=True):
 
     class Warning(widget.OWWidget.Warning):
         cancelled = Msg("Cancelled before the work was finished. Press Restart to run it again.")
+
+    class Information(widget.OWWidget.Information):
+        pass
 
     def __init__(self) -> None:
         super().__init__()

@@ -37,7 +37,7 @@ class _Values(AxisItem):
         return self._calendar.tickValues(*view)
 
     def tickStrings(self, *ticks: object) -> list[str]:
-        return (self._calendar if self.dates else super()).tickStrings(*ticks)
+        return self._calendar.tickStrings(*ticks) if self.dates else super().tickStrings(*ticks)
 
 
 class DistributionPlot(Plot):

@@ -49,7 +49,7 @@ class LiteralsView(QWidget):
 
         def status(number: int) -> str:
             if by[number] < 0:
-                return "Relevant: no other literal covers its positives with no further negative."
+                return "Relevant: any literal that covers its positives is no better."
             return (
                 f"Irrelevant: {names[by[number]]} covers all its positives and no further negative."
             )

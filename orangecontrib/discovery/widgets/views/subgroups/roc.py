@@ -49,7 +49,7 @@ class RocPlot(Plot):
         ticks = [[(share / 4, f"{25 * share}%") for share in range(5)], []]
         for side in ("left", "bottom"):
             self.getAxis(side).setTicks(ticks)
-        self.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.06)
+        self.setRange(xRange=(-0.05, 1.1), yRange=(-0.05, 1.06), padding=0)
         self.show_rules([], None)
 
     def show_rules(self, rules: Sequence[Rule], variable: Variable | None) -> None:

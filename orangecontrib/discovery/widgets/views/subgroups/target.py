@@ -93,4 +93,4 @@ def _guess_value(data: Table, variable: Variable) -> str | None:
     counts = [np.count_nonzero(column == code) or np.inf for code in (0, 1)]
     if counts[0] == counts[1]:
         return variable.values[variable.values[1].casefold() in ("1", "yes", "true")]
-    return variable.values[int(np.argmin(counts))]
+    return variable.values[bool(counts[1] < counts[0])]
