@@ -2,7 +2,6 @@
 
 from html import escape
 
-from AnyQt.QtCore import QSize
 from AnyQt.QtWidgets import QTextBrowser
 from Orange.data import Table
 from Orange.widgets.settings import Setting
@@ -21,6 +20,7 @@ class OWSampleData(DiscoveryWidget):
     priority = 10
     keywords = "sample data, example, dataset, tutorial"
     want_main_area = False
+    default_size = (520, 560)
 
     class Outputs:
         data = Output("Data", Table)
@@ -46,9 +46,6 @@ class OWSampleData(DiscoveryWidget):
         self.controlArea.layout().addWidget(self.table, 1)
         self.controlArea.layout().addWidget(self.about, 1)
         self.restart()
-
-    def sizeHint(self) -> QSize:
-        return QSize(520, 560)
 
     def _on_selection(self) -> None:
         for number in self.table.selection():

@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
-from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QSplitter
 from Orange.base import Learner, Model
 from Orange.data import Table
@@ -78,6 +78,7 @@ class OWSubgroupRules(DiscoveryWidget):
     priority = 100
     keywords = "subgroup discovery, rule induction, risk groups, wracc, cn2-sd, explain"
     graph_name = "graph"
+    default_size = (1240, 660)
 
     class Inputs:
         data = Input("Data", Table, default=True)
@@ -169,9 +170,6 @@ class OWSubgroupRules(DiscoveryWidget):
         self.mainArea.layout().addWidget(self.caption)
         self.mainArea.layout().addWidget(both, 1)
         self.restart()
-
-    def sizeHint(self) -> QSize:
-        return QSize(1240, 660)
 
     @Inputs.data
     def set_data(self, data: Table | None) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
+from AnyQt.QtCore import QSize
 from AnyQt.QtGui import QCursor
 from AnyQt.QtWidgets import QMenu
 from Orange.widgets import gui, widget
@@ -28,6 +29,9 @@ class DiscoveryWidget(widget.OWWidget, openclass=True):  # type: ignore[call-arg
     `result_table` to have that table printed by `orange-discovery run`.
     """
 
+    #: The window's first size, if it is not to follow from the layout. It must fit 1280 x 720.
+    default_size: tuple[int, int] | None = None
+
     class Error(widget.OWWidget.Error):
         bad_input = Msg("{}")
         out_of_memory = Msg("There is not enough memory. Use fewer rows or columns.")
@@ -46,6 +50,11 @@ class DiscoveryWidget(widget.OWWidget, openclass=True):  # type: ignore[call-arg
         self._tasks: list[Task] = []
         self._picture_name = ""
         self.cancel_button: Any = None
+        if self.default_size is not None:  # left to itself, Qt allows two thirds of the screen
+            self.resize(self.sizeHint().boundedTo(self.screen().availableSize()))
+
+    def sizeHint(self) -> QSize:
+        return QSize(*self.default_size) if self.default_size else super().sizeHint()
 
     # Background work
 

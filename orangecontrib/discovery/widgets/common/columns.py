@@ -2,20 +2,34 @@
 
 from collections.abc import Callable, Sequence
 
-from AnyQt.QtCore import Qt
+from AnyQt.QtCore import QAbstractListModel, QModelIndex, Qt
 from AnyQt.QtWidgets import QComboBox
 from Orange.data import Variable
-from Orange.widgets.utils.itemmodels import VariableListModel
+from Orange.widgets.gui import attributeIconDict
 from Orange.widgets.widget import OWWidget
 
 from .text import as_html
 
 
-class _Columns(VariableListModel):
-    def data(self, index: object, role: int = Qt.DisplayRole) -> object:
-        if role == Qt.ToolTipRole:  # Orange's tooltip lists the values unescaped
-            return as_html(super().data(index, Qt.DisplayRole) or "")
-        return super().data(index, role)
+class _Columns(QAbstractListModel):
+    """Orange's own model takes 0.2 s for 20,000 columns, and its tooltips escape nothing."""
+
+    def __init__(self, parent: QComboBox, none_label: str | None) -> None:
+        super().__init__(parent)
+        self.entries: list[Variable | None] = []
+        self._none_label = none_label
+
+    def rowCount(self, parent: QModelIndex = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.entries)
+
+    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> object:
+        column = self.entries[index.row()]
+        text = self._none_label or "" if column is None else column.name
+        if role in (Qt.DisplayRole, Qt.EditRole):
+            return text
+        if role == Qt.DecorationRole and column is not None:
+            return attributeIconDict[column]
+        return as_html(text) if role == Qt.ToolTipRole else None
 
 
 def narrow_combo(characters: int = 12) -> QComboBox:
@@ -35,22 +49,24 @@ class ColumnCombo(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self.view().setUniformItemSizes(True)
         self._leading: list[Variable | None] = [] if none_label is None else [None]
-        self._columns = _Columns(parent=self, placeholder=none_label)
+        self._columns = _Columns(self, none_label)
         self.setModel(self._columns)
 
     @property
     def column(self) -> Variable | None:
         """The column shown."""
-        return self._columns[self.currentIndex()] if self.currentIndex() >= 0 else None
+        return self._columns.entries[self.currentIndex()] if self.currentIndex() >= 0 else None
 
     def offer(self, columns: Sequence[Variable], name: str | None = None) -> None:
         """List the columns and show the one called `name`, or else the first entry."""
-        self._columns.wrap([*self._leading, *columns])
+        self._columns.beginResetModel()
+        self._columns.entries = [*self._leading, *columns]
+        self._columns.endResetModel()
         self.show_column(name)
 
     def show_column(self, name: str | None) -> None:
         """Show the column called `name`, or else the first entry."""
-        names = [column.name if column is not None else None for column in self._columns]
+        names = [column.name if column is not None else None for column in self._columns.entries]
         self.setCurrentIndex(names.index(name) if name in names else 0 if names else -1)
 
 

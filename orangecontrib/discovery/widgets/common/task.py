@@ -1,5 +1,6 @@
 """Background work for widgets."""
 
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
@@ -61,6 +62,8 @@ class Task(QObject):
         Give `work` plain values, never the widget. `partial` gets what `progress.publish` got.
         """
         self._drop()
+        # A repaint takes the GIL hundreds of times; at the usual 5 ms each, it would stall.
+        sys.setswitchinterval(min(sys.getswitchinterval(), 0.0005))
         self.run = Run()
         self._call = (self._executor.submit(work, *args, self.run), done, partial)
         self._timer.start()
