@@ -30,7 +30,7 @@ setup(
         "": ["*.svg"],
         f"{PACKAGE}.samples.data": ["*"],
         f"{PACKAGE}.tutorials": ["*.ows"],
-        f"{PACKAGE}.doc": ["*.html", "*.css", "widgets/*.html", "images/*.png"],
+        f"{PACKAGE}.doc": ["*.html", "*.css", "*/*.html", "images/*.png"],
     },
     include_package_data=False,
     cmdclass={"build_py": BuildWithHelp},

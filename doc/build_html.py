@@ -27,10 +27,10 @@ def write(path: Path, title: str, body: str, root: str = "") -> None:
 def build(folder: Path) -> None:
     markdown = MarkdownIt("commonmark").enable("table")
     widgets = sorted(folder.glob("widgets/*.md"))
-    for page in [*folder.glob("*.md"), *widgets]:
+    for page in folder.rglob("*.md"):
         body = markdown.render(page.read_text("utf-8"))
         body = re.sub(r'(href="[^":]*)\.md(?=[#"])', r"\1.html", body)
-        write(page.with_suffix(".html"), title_of(page), body, "../" * (page in widgets))
+        write(page.with_suffix(".html"), title_of(page), body, "../" * (page.parent != folder))
     # Orange finds a widget's page in this list, by a link whose text is the widget's name.
     links = "".join(
         f'<li><a href="widgets/{page.stem}.html">{escape(title_of(page))}</a></li>\n'

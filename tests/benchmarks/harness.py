@@ -70,8 +70,60 @@ def widget_times(action, is_done):
         last = now
 
 
-def print_table(header, rows):
+def through_widget(widget_class, inputs, settings=None, is_filled=None):
+    """Send the inputs to a new, shown widget.
+
+    Return the seconds until its view is filled, the event loop's longest stall until its outputs
+    are sent, and the MB added meanwhile. By default, filled means that the outputs are sent.
+    """
+    app = application()
+    widget = widget_class.__new__(widget_class, stored_settings=dict(settings or {}))
+    widget.__init__()
+    widget.show()
+    app.processEvents()
+    figures = []
+
+    def send():
+        for name, value in inputs.items():
+            getattr(widget, getattr(widget.Inputs, name).handler)(value)
+        widget.handleNewSignals()
+
+    def is_sent():
+        return not widget.isInvalidated()
+
+    def run():
+        figures.extend(widget_times(send, (lambda: is_filled(widget)) if is_filled else is_sent))
+        figures.append(widget_times(lambda: None, is_sent)[1])
+
+    _, memory = measured(run)
+    errors = [str(message) for message in widget.Error.active]
+    widget.onDeleteWidget()
+    widget.hide()
+    if errors:
+        raise RuntimeError(f"{widget.name}: {errors}")
+    return figures[0], max(figures[1:]), memory
+
+
+def print_widget_table(cases):
+    """Time cases of (label, widget class, inputs[, settings[, is_filled]]) with `through_widget`.
+
+    Each widget's first case runs once beforehand, to load its compiled code.
+    """
+    rows, warm = [], set()
+    for label, widget_class, *case in cases:
+        if widget_class not in warm:
+            warm.add(widget_class)
+            through_widget(widget_class, *case)
+        seconds, stall, memory = through_widget(widget_class, *case)
+        rows.append((widget_class.name, label, f"{seconds:.2f}", f"{stall:.2f}", f"{memory:.0f}"))
+    header = ["Widget", "Data", "Filled view, s", "Longest stall, s", "Added MB"]
+    print_table(header, rows, "Through the widget")
+
+
+def print_table(header, rows, title=None):
     """Print a Markdown table."""
+    if title:
+        print(f"### {title}\n")
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()

@@ -143,6 +143,14 @@ class DataWidgetCase(WidgetCase):
         self.feed(self.usual_data())
         self.assert_same_results(self.results(), expected)
 
+    def test_two_copies_at_once(self):
+        other = self.reopened()
+        for widget in (self.widget, other):
+            self.send_signal(widget.Inputs.data, self.usual_data(), widget=widget)
+        self.settle()
+        self.settle(other)
+        self.assert_same_results(self.results(), self.results(other))
+
     def test_cancel_and_restart(self):
         self.send_signal(self.widget.Inputs.data, self.usual_data())
         self.widget.cancel_button.click()

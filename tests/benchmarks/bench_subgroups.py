@@ -1,12 +1,15 @@
 """Subgroup Rules beside pysubgroup, on large tables, and through the widget."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pysubgroup
-from harness import application, data_folder, measured, print_table, timed, widget_times
+from harness import data_folder, measured, print_table, print_widget_table, timed
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 from orangecontrib.discovery.subgroups import SubgroupLearner
+from orangecontrib.discovery.widgets.owsubgrouprules import OWSubgroupRules
 
 
 def peer(data, target):
@@ -59,23 +62,6 @@ def generated(n_rows, n_columns):
     return Table.from_numpy(Domain(features, DiscreteVariable("y", ("0", "1"))), x, y * 1.0)
 
 
-def through_widget(data):
-    from orangecontrib.discovery.widgets.owsubgrouprules import OWSubgroupRules
-
-    widget = OWSubgroupRules()
-    widget.show()
-    application().processEvents()
-
-    def send():
-        widget.set_data(data)
-        widget.handleNewSignals()
-
-    shown, stall = widget_times(send, lambda: widget.table.model().rowCount())
-    _, later_stall = widget_times(lambda: None, lambda: not widget.isInvalidated())
-    widget.onDeleteWidget()
-    return f"{shown:.2f}", f"{max(stall, later_stall):.3f}"
-
-
 def main():
     tabular = data_folder(__doc__) / "tabular"
     sets = [
@@ -87,19 +73,24 @@ def main():
         ("spambase", Table(str(tabular / "spambase.tab")), "1"),
     ]
     header = ["Data", "Best WRAcc", "pysubgroup's", "Seconds", "pysubgroup's", "Ratio"]
-    print_table(header, [compare(*entry) for entry in sets])
+    print_table(header, [compare(*entry) for entry in sets], "Beside pysubgroup")
 
-    application()
-    rows = []
-    for name, data in (
+    large = [
         ("adult", sets[2][1]),
+        ("325,000 × 14", generated(325_000, 14)),
         ("1,000,000 × 30", generated(1_000_000, 30)),
         ("200 × 20,000", generated(200, 20_000)),
-    ):
-        target = data.domain.class_var.values[1]
-        seconds, memory = measured(lambda data=data, target=target: SubgroupLearner(target)(data))
-        rows.append((name, f"{seconds:.2f}", f"{memory:.0f}", *through_widget(data)))
-    print_table(["Data", "Script, s", "Added MB", "Widget, s", "Longest stall, s"], rows)
+    ]
+    rows = []
+    for name, data in large:
+        learner = SubgroupLearner(data.domain.class_var.values[1])
+        seconds, memory = measured(partial(learner, data))
+        rows.append((name, f"{seconds:.2f}", f"{memory:.0f}"))
+    print_table(["Data", "Seconds", "Added MB"], rows, "Default settings, from a script")
+    print_widget_table(
+        (name, OWSubgroupRules, {"data": data}, {}, lambda w: w.table.model().rowCount())
+        for name, data in large
+    )
 
 
 if __name__ == "__main__":
