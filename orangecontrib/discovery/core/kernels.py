@@ -28,6 +28,11 @@ def inner(function: Callable[..., Any]) -> Any:
     return _Kernel(function, {"no_cpython_wrapper": True})
 
 
+def lean(function: Callable[..., Any]) -> Any:
+    """Mark an `inner` kernel that makes no array, which spares counting references to arrays."""
+    return _Kernel(function, {"no_cpython_wrapper": True, "_nrt": False})
+
+
 def intrinsic(function: Callable[..., Any]) -> Any:
     """Define one of numba's intrinsics, a machine operation for the kernels of the same module."""
     return _Intrinsic(function, {})
