@@ -2,7 +2,6 @@
 
 from .bayes import MultinomialNBLearner, MultinomialNBModel
 from .cleaning import Cleaning
-
 from .distances import compression_distances, cosine_distances
 from .keyness import contrast, ngrams_table
 from .ngrams import CharNGrams, NGramColumn, Spectra, Vectorizer

@@ -1,4 +1,4 @@
-"""Multinomial naive Bayes, for tables of counts: each class is a bag from which n-grams are drawn."""
+"""Multinomial naive Bayes: each class is a bag from which a text's n-grams are drawn."""
 
 from typing import Any
 

@@ -58,6 +58,24 @@ def text_column(data: Table, name: str | None) -> Variable:
     return column
 
 
+def class_columns(data: Table, text: Variable) -> tuple[list[Variable], Variable | None]:
+    """Return the columns that can group the texts, and the target or else the only likely one."""
+    columns = [other for other in all_columns(data.domain) if other.is_discrete and other != text]
+    if data.domain.class_vars:
+        return columns, next((c for c in data.domain.class_vars if c in columns), None)
+    likely = [column for column in columns if 2 <= len(column.values) <= len(data) / 2]
+    return columns, likely[0] if len(likely) == 1 else None
+
+
+def with_target(data: Table, target: Variable) -> Table:
+    """Return the table with one of its features or metas as the target."""
+    features, metas = (
+        [column for column in columns if column != target]
+        for columns in (data.domain.attributes, data.domain.metas)
+    )
+    return Table.from_table(Domain(features, target, metas), data)
+
+
 def texts_of(data: Table, column: Variable) -> list[str]:
     """Return a text per row. A missing one is empty."""
     return _as_texts(column, data.get_column(column))

@@ -115,7 +115,7 @@ def _count_rows(
     columns: np.ndarray,
     counts: np.ndarray,
 ) -> int:
-    """Tally each text's `numbers` (lengths x positions). Bits in `seen` give the columns in order."""
+    """Tally each text's `numbers` (lengths x positions). Bits in `seen` order the columns."""
     start = size = 0
     for row in range(len(ends)):
         for length in range(len(numbers)):

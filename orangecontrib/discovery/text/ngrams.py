@@ -138,7 +138,9 @@ class Spectra:
         """The n-grams with their spaces visible."""
         return [visible(ngram) for ngram in self.vectorizer.ngrams]
 
-    def to_table(self, keep_counts: bool = True) -> Table:
+    def to_table(
+        self, keep_counts: bool = True, progress_callback: Progress | None = None
+    ) -> Table:
         """Return the weighted table. Without `keep_counts`, it is weighted in place."""
         vectorizer, counts, domain = self.vectorizer, self.counts, self.data.domain
         if keep_counts and vectorizer.weighting != "count":
@@ -148,8 +150,10 @@ class Spectra:
         others = *domain.class_vars, *domain.metas, *carried_features(self.data, self.column)
         taken = {other.name for other in others}
         decimals = 0 if vectorizer.weighting in ("count", "binary") else None
-        features = []
+        features, progress = [], span(progress_callback)
         for index, name in enumerate(self.names):
+            if index % 2000 == 0:
+                progress(index / len(self.names))
             if name in taken:  # no n-gram has a plain space, so the new name is free among them
                 name = get_unique_names(list(taken), name)
             source = NGramColumn(vectorizer, index)
@@ -206,7 +210,8 @@ class CharNGrams(Stored, Preprocess, package=PACKAGE):
             raise InputError(f"weighting must be one of {', '.join(WEIGHTINGS)}.")
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> Table:
-        return self.spectra(data, progress_callback).to_table(keep_counts=False)
+        spectra = self.spectra(data, span(progress_callback, 0, 0.8))
+        return spectra.to_table(False, span(progress_callback, 0.8))
 
     def spectra(self, data: Table, progress_callback: Progress | None = None) -> Spectra:
         """Choose the n-grams and count them in each text."""

@@ -91,6 +91,20 @@ def spaced(text: str, cleaning: Cleaning) -> str:
     return decode(encode([text], Window(cleaning=cleaning))[0])
 
 
+def first_windows(text: str, window: Window, limit: int) -> tuple[list[str], list[list[str]]]:
+    """Return a text's first characters as they are counted, and the n-grams that start at each.
+
+    The gap between two words is an empty string.
+    """
+    codes = encode([text], window)[0]
+    places = np.flatnonzero(codes[:-1] != FILLER)[:limit]
+    lengths = range(window.n_min, window.n_max + 1)
+    return [decode(codes[place : place + 1]) for place in places], [
+        [decode(part) for n in lengths if np.count_nonzero(part := codes[place : place + n]) == n]
+        for place in places
+    ]
+
+
 def batches(texts: Sequence[str], window: Window, progress: Progress = silent) -> list[Batch]:
     """Encode the texts, in batches of like size however long each text is."""
     reach = np.cumsum([len(text) + 1 for text in texts], dtype=np.int64)
@@ -134,7 +148,7 @@ def joined_keys(prefixes: np.ndarray, codes: np.ndarray) -> np.ndarray:
 def _copy_texts(
     points: np.ndarray, is_space: np.ndarray, collapse: bool, ends: np.ndarray, codes: np.ndarray
 ) -> None:
-    """Write each text and a break, and change `ends` from places in `points` to those in `codes`."""
+    """Write each text and a break, and change `ends` from places in `points` to `codes`."""
     start = size = 0
     for row in range(len(ends)):
         begin, after_space = size, True
