@@ -1,0 +1,71 @@
+"""The words that mean something in a cell or a column's name. All are in lower case."""
+
+import re
+
+
+def _set_of(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+UNKNOWN = _set_of(
+    "? ?? na n/a n.a. n.a n/d nan nat null <na> (null) \\n missing unknown "
+    "#n/a #na #div/0! #value! #ref! #name? #num! #null! #nv #н/д н/д"
+)
+#: Unknown unless the column has a plus as well, as test results do.
+DASHES = _set_of("- -- --- – — . .. ...")
+#: Unknown among numbers and dates, but values among words.
+NO_NUMBER = _set_of("none nil nd n.d. ~ * inf +inf -inf infinity -infinity ∞")
+
+YES_NO = _set_of(
+    "yes no true false da ne ja nein nee tak nie oui non si sí sì sim não ano да нет так ні"
+)
+YES_NO_LETTERS = ({"y", "n"}, {"t", "f"})
+
+TARGETS = _set_of("class target label")
+
+TOTAL = re.compile(
+    r"(grand )?totals?|sum|summe|gesamt|ukupno|skupaj|razem|suma|totale|итого|всего", re.IGNORECASE
+)
+
+#: The header that some files put above lines of items.
+BASKET_HEADER = re.compile(
+    r"(items?|products?|baskets?|transactions?|orders?|receipts?|tid|id)([ _]?(id|no|list|\d+))?",
+    re.IGNORECASE,
+)
+
+_IDS = _set_of(
+    "user item customer receipt invoice transaction basket patient subject session tid "
+    "userid itemid movieid productid customerid orderid patientid"
+)
+_ID_ENDINGS = _set_of("id uid zip postcode isbn sku ean barcode code phone")
+_DATE_WORDS = _set_of("date born birthday birthdate dob datum data дата admitted")
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
+
+
+def names_an_id(name: str) -> bool:
+    """Tell whether a column with this name holds ids.
+
+    >>> [names_an_id(name) for name in ("userId", "Invoice No.", "valid", "No. of children")]
+    [True, True, False, False]
+    """
+    words = _words(name)
+    numbered = len(words) > 1 and words[-1] in ("no", "nr") and "yes" not in words
+    return numbered or words[-1] in _ID_ENDINGS or words[0] == "id" or " ".join(words) in _IDS
+
+
+def names_a_date(name: str) -> bool:
+    """Tell whether a column with this name may hold dates."""
+    return not _DATE_WORDS.isdisjoint(_words(name))
+
+
+def names_a_place(name: str) -> bool:
+    """Tell whether NA in a column with this name is Namibia or North America."""
+    return not {"country", "continent", "region", "iso", "iso2"}.isdisjoint(_words(name))
+
+
+def is_blank(text: str) -> bool:
+    """Tell whether a cell says nothing about its column's type."""
+    return not text or (word := text.casefold()) in UNKNOWN or word in DASHES or word in NO_NUMBER
