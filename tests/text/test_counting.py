@@ -1,5 +1,6 @@
 """The counts, against scikit-learn's CountVectorizer."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -25,7 +26,7 @@ def random_texts(random):
 
 def cleaned(text):
     folded = unicodedata.normalize("NFKC", text).casefold()
-    return " ".join(unicodedata.normalize("NFKC", folded).split())
+    return "" if folded.isspace() else re.sub(r"\s+", " ", unicodedata.normalize("NFKC", folded))
 
 
 @pytest.mark.parametrize("seed", range(120))

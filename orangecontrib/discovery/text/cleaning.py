@@ -28,7 +28,7 @@ class Cleaning:
     #: Digits, and punctuation with symbols, become spaces, so that no false neighbours arise.
     drop_digits: bool = False
     drop_punctuation: bool = False
-    #: A run of white space becomes one space, and none is left at either end.
+    #: A run of white space becomes one space.
     collapse_spaces: bool = True
 
     def letters(self, text: str) -> str:

@@ -64,7 +64,8 @@ class Counter:
             _, columns[place], counts[place] = parts[index]
             parts[index] = None
 
-        share_out(move, range(len(parts)), span(progress, 0.8, 1))
+        # The latest part first: memory is handed back to the system from its top.
+        share_out(move, range(len(parts))[::-1], span(progress, 0.8, 1))
         shape = n_texts, self._n_columns
         matrix = sp.csr_matrix((counts, columns, sizes.cumsum().astype(np.int32)), shape)
         # A text that lies in several batches has a count from each.

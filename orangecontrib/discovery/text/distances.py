@@ -60,7 +60,7 @@ def compress_texts(
     column = text_column(data, name)
     _check_count(data, MAX_TEXTS)
     texts = share_out(
-        lambda text: spaced(text, cleaning).encode("utf-8", "surrogatepass"),
+        lambda text: spaced(text, cleaning).strip().encode("utf-8", "surrogatepass"),
         texts_of(data, column),
         span(progress, 0, 0.01),
     )

@@ -16,7 +16,7 @@ from .windows import spaced
 
 MAX_CLASS_CELLS = 50_000_000
 
-_CONTEXT = 35  # characters shown on either side of a place
+_CONTEXT = 24  # characters shown on either side of a place
 
 
 class Contrast(NamedTuple):

@@ -160,6 +160,8 @@ class Spectra:
             features.append(ContinuousVariable(name, decimals, source, sparse=True))
             features[-1].attributes[MARK] = True
         values = weigh(counts, vectorizer.weighting, vectorizer.idf)
+        if values.data.base is not None and values.data.base.shape == values.data.shape:
+            values.data = values.data.base  # Orange would copy a view, and double the memory
         return rebuilt(self.data, self.column, features, values)
 
 

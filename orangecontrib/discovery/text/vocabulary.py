@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.errors import InputError
-from ..core.progress import Progress, silent, step
+from ..core.progress import Progress, silent, span, step
 from ..core.threads import share_out
 from .keytable import KeyTable
 from .windows import CODE_BITS, OFFSET, Batch, Window, decode
@@ -26,11 +26,27 @@ def choose_ngrams(
     progress: Progress = silent,
 ) -> tuple[list[str], np.ndarray]:
     """Return the n-grams and their counts, by falling count, then length, then code points."""
+    # Prefixes shorter than any n-gram have no rarest member to beat. So a high minimum is tried
+    # first: if the vocabulary fills even then, nothing below that minimum could have got in.
+    trials = [min_count]
+    if cap and window.n_min > window.lengths[0]:
+        hopeful = sum(batch.size for batch in batches) // (100 * cap)
+        trials = sorted({max(min_count, least) for least in (hopeful, hopeful // 8, 2, 1)})[::-1]
+    for done, least in enumerate(trials):
+        reporting = span(progress, 1 - 0.5**done, 1 - 0.5 ** (done + 1) * (least > min_count))
+        ngrams, counts = _choose(batches, window, least, cap, reporting)
+        if len(ngrams) == cap:
+            break
+    return ngrams, counts
+
+
+def _choose(
+    batches: Sequence[Batch], window: Window, least: int, cap: int | None, progress: Progress
+) -> tuple[list[str], np.ndarray]:
     limit = cap or MAX_FEATURES + 1
     prefixes: list[np.ndarray | None] = [None] * len(batches)
     extended: list[np.ndarray] = []  # for each length the sorted keys, numbered from 1
     best = np.empty((3, 0), np.int64)  # the count, length and key of each n-gram chosen so far
-    least = min_count
     for done, n in enumerate(window.lengths):
         reporting = step(progress, done, len(window.lengths))
         totals = _count(batches, n, prefixes, extended[-1] if extended else None, reporting)

@@ -151,13 +151,13 @@ def _copy_texts(
     """Write each text and a break, and change `ends` from places in `points` to `codes`."""
     start = size = 0
     for row in range(len(ends)):
-        begin, after_space = size, True
+        begin, after_space = size, False
         for point in points[start : ends[row]]:
             space = collapse & is_space[min(point, len(is_space) - 1)]
             codes[size] = _SPACE if space else point + OFFSET
             size += not (space & after_space)
             after_space = space
-        size -= after_space and size > begin
+        size -= after_space and size == begin + 1  # a blank text is empty
         codes[size] = BREAK
         size += 1
         start, ends[row] = ends[row], size

@@ -26,7 +26,7 @@ class BarPlot(Plot):
         self.label_axes(bottom, left)
         self.getAxis("bottom").setStyle(tickLength=0, tickTextOffset=6)
         self.getAxis("left").setWidth(62)
-        self.getViewBox().sigResized.connect(self.redraw)
+        self.getViewBox().sigResized.connect(self.redraw, Qt.QueuedConnection)
 
     def show_bars(self, names: Sequence[str], heights: np.ndarray, color: QColor = NEUTRAL) -> None:
         """Show full bars."""

@@ -93,7 +93,7 @@ def add_ngram_controls(widget: OWWidget, changed: Callable[[], None]) -> None:
             setattr(widget, other, getattr(widget, moved))
         changed()
 
-    form, lengths = add_form(widget, "N-grams"), QHBoxLayout()
+    form, lengths = add_form(widget, "N-grams"), QHBoxLayout(spacing=6)
     tip = "The shortest window, in characters."
     lengths.addWidget(spin("n_min", 1, MAX_N, tip, lambda: bound("n_min", "n_max")), 1)
     lengths.addWidget(QLabel("to"))

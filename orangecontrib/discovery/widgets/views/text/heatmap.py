@@ -44,7 +44,7 @@ class HeatMap(Plot):
         self.invertY()
         self.getAxis("bottom").setTicks([[]])
         self.getAxis("left").setStyle(tickLength=0)
-        self.getViewBox().sigResized.connect(self.redraw)
+        self.getViewBox().sigResized.connect(self.redraw, Qt.QueuedConnection)
 
     def show_square(self, square: Square | None) -> None:
         """Show these distances, or nothing."""

@@ -1,5 +1,6 @@
 """The n-grams that set a class or a text apart, and the places of the selected one."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
@@ -92,19 +93,24 @@ class Places(QTextBrowser):
         if found.column is None:
             self.setPlainText("Select an n-gram to see its places and send its texts.")
             return
-        ngram, total = spectra.vectorizer.ngrams[found.column], spectra.totals[found.column]
-        title = (
-            f"“{spectra.names[found.column]}” occurs {counted(total, 'time')} in "
-            f"{counted(found.n_texts, 'text')}."
-        )
+        name, total = spectra.names[found.column], spectra.totals[found.column]
+        title = f"“{name}” occurs {counted(total, 'time')} in {counted(found.n_texts, 'text')}."
         if len(found.places) < total:
             title += f" Here are {len(found.places)} of its places."
-        marked = f'<b style="background:{ACCENT.name()}; color:white">{escape(ngram)}</b>'
-        lines, last = [escape(title)], None
+        color, lines, last = ACCENT.name(), [], None
+        marked = f'<td style="background:{color}; color:white"><b>{escape(name)}</b></td>'
         for row, before, after in found.places:
             if row != last:
-                name = escape(names[row] or f"Row {row + 1}")
-                lines.append(f'<a href="#{row}" style="color:{ACCENT.name()}">{name}</a>')
-            lines.append(f"    {escape(before)}{marked}{escape(after)}".replace("\n", " "))
+                link = escape(names[row] or f"Row {row + 1}")
+                lines.append(
+                    f'<td colspan=3><a href="#{row}" style="color:{color}">{link}</a></td>'
+                )
+            lines.append(f"<td align=right>{_kept(before)}</td>{marked}<td>{_kept(after)}</td>")
             last = row
-        self.setHtml(f'<div style="white-space:pre-wrap">{"<br/>".join(lines)}</div>')
+        rows = "".join(f"<tr>{line}</tr>" for line in lines)
+        self.setHtml(f"<p>{escape(title)}</p><table cellspacing=1>{rows}</table>")
+
+
+def _kept(text: str) -> str:
+    """Return markup that keeps every space and stays on one line."""
+    return re.sub(r"\s", "&nbsp;", escape(text))
