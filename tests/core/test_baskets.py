@@ -18,7 +18,7 @@ def sets(data, reading=None):
 
 def test_lists_of_any_hashable_items():
     random = np.random.default_rng(0)
-    pool = [*range(300), *map(str, range(300)), (1, 2), None, 2.5, "a,b"]
+    pool = [*range(300), *map(str, range(300)), (1, 2), None, 2.5, "a,b", -1, -2, 2**14, 2**70]
     lists = [
         [pool[i] for i in random.integers(len(pool), size=random.integers(9))] for _ in range(3000)
     ]

@@ -22,13 +22,13 @@ class Column:
 
     def __init__(self, data: Table, variable: Variable) -> None:
         self.variable, self.name = variable, variable.name
-        self._data = data
+        self.data = data
         self._index = data.domain.index(variable)
 
     @property
     def values(self) -> np.ndarray:
         """The cells. They are not kept, as a table can have thousands of columns."""
-        return self._data.get_column(self._index)
+        return self.data.get_column(self._index)
 
     @cached_property
     def coded(self) -> tuple[np.ndarray, list[str]]:
@@ -62,15 +62,15 @@ class Column:
     @cached_property
     def is_identifier(self) -> bool:
         """Whether every row has a value of its own, which is not a measurement."""
-        if not self.is_label or len(self._data) < 2:
+        if not self.is_label or len(self.data) < 2:
             return False
         named = names.suggests(self.variable, names.IDENTIFIER + names.RECEIPT + names.PERSON)
         if self.variable.is_continuous and not named:
             values = self.values
             return self._index == 0 and values[-1] > 2 and bool((np.diff(values) == 1).all())
-        if len(self.labels) < len(self._data) or (self.is_yes_no and not named):
+        if len(self.labels) < len(self.data) or (self.is_yes_no and not named):
             return False
-        return named or self._index <= 0 or len(self._data) >= 8
+        return named or self._index <= 0 or len(self.data) >= 8
 
     @cached_property
     def is_yes_no(self) -> bool:

@@ -1,6 +1,8 @@
 """Reading each layout of a table as a matrix of baskets by items."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +19,10 @@ from .wording import counted, exact, listed
 
 MAX_ABSENCES = 200_000_000
 
+# Reads a column as a code per row, the item of each code, and the number of unknown cells.
+Coded = tuple[np.ndarray, list[str], int]
+Coder = Callable[[Column], Coded]
+
 
 @dataclass
 class Source:
@@ -28,16 +34,19 @@ class Source:
     label_name: str = ""
     class_items: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    coders: dict[str, Coder] = field(default_factory=dict)  # by column
 
 
 Read = tuple[list[str], sp.csr_matrix]
 
 
-def read_layout(data: Table, reading: Reading) -> tuple[list[str], sp.csr_matrix, Source]:
+def read_layout(
+    data: Table, reading: Reading, coders: dict[str, Coder]
+) -> tuple[list[str], sp.csr_matrix, Source]:
     """Return the items' names, the matrix whose stored cells are the items held, and the source."""
     if reading.layout not in LAYOUTS:
         raise InputError(f"The layout must be one of {listed(list(LAYOUTS))}.")
-    source = Source(reading, np.arange(len(data)))
+    source = Source(reading, np.arange(len(data)), coders=dict(coders))
     if not len(data):
         return [], sp.csr_matrix((0, 0)), source
     if data.has_weights() and (data.W != 1).any():
@@ -72,7 +81,7 @@ def _lines(data: Table, source: Source) -> Read:
         reasons = {"a quantity of zero or less": quantities <= 0, **reasons}
     kept = np.ones(len(data), bool)
     for reason, rows in reasons.items():
-        if n_rows := np.count_nonzero(rows & kept):
+        if n_rows := int((rows & kept).sum()):
             source.notes.append(f"Left out: {counted(n_rows, 'line')} with {reason}.")
         kept &= ~rows
     baskets, used = pd.factorize(basket.codes[kept])
@@ -127,31 +136,18 @@ def _columns(data: Table, source: Source) -> Read:
                 matrix = sp.csc_matrix(matrix)[:, numeric].astype(float)
                 in_bulk |= {variables[i].name for i in numeric}
                 blocks += _sparse_flags(matrix, [variables[i].name for i in numeric], reading)
-                unknown += np.count_nonzero(np.isnan(matrix.data))
+                unknown += np.isnan(matrix.data).sum()
 
     columns = [Column(data, v) for v in all_columns(domain) if v.name not in in_bulk]
     _label_rows(source, columns)
-    used = {variable.name for variable in domain.variables}
+    source.coders = source.coders or _choose_coders(data, columns, source)
     targets = {variable.name for variable in domain.class_vars}
-    _note_unused(source, [c.name for c in columns if c.name in used and c.is_identifier])
-    columns = [column for column in columns if column.name in used and not column.is_identifier]
-    has_quantities = as_flags and any(c.is_flag and not c.is_yes_no for c in columns)
     for column in columns:
-        is_flag = as_flags and (column.is_flag or (has_quantities and column.is_few_pieces()))
-        if is_flag and column.name not in targets:
-            quantities = column.quantities()
-            assert quantities is not None
-            codes, names = np.where(quantities > 0, 0, -1), [column.name]
-            says_no = quantities == 0  # where none does, an empty cell is the way to say no
-            unknown += np.count_nonzero(np.isnan(quantities)) * says_no.any()
-            if reading.absent:
-                codes[says_no if says_no.any() else codes < 0] = 1
-                names.append(f"no {column.name}")
-        else:
-            codes, names = _values(column, reading.intervals)
-            unknown += np.count_nonzero(codes < 0)
+        if column.name in source.coders:
+            codes, names, n_unknown = source.coders[column.name](column)
+            unknown += n_unknown
+            blocks += _rows_by_item(codes, names)
             source.class_items += names if column.name in targets else []
-        blocks += _rows_by_item(codes, names)
     if unknown:
         source.notes.append(f"Unknown counts as absent: {counted(unknown, 'cell')}.")
     blocks = [(name, rows) for name, rows in blocks if len(rows)]
@@ -184,34 +180,57 @@ def _sparse_flags(
     return blocks
 
 
-def _values(column: Column, n_intervals: int) -> tuple[np.ndarray, list[str]]:
-    """Return a code per row and the name of each: a value, or an interval of about equal counts."""
-    name, variable = column.name, column.variable
-    if not variable.is_continuous:
-        return column.codes, [f"{name} = {label}" for label in column.labels]
-    values = column.values
-    show = variable.str_val if variable.is_time else exact
-    distinct = np.unique(values[~np.isnan(values)])
-    if len(distinct) <= n_intervals + 1 or not np.isfinite(distinct).any():
-        lows, names = distinct, [f"{name} = {show(value)}" for value in distinct]
-    else:
-        cuts = _cuts(values[np.isfinite(values)], n_intervals, variable)
-        texts = [show(cut) for cut in cuts]
-        inner = [f"{low} ≤ {name} < {high}" for low, high in pairwise(texts)]
-        names = [f"{name} < {texts[0]}", *inner, f"{name} ≥ {texts[-1]}"]
-        lows = np.append(-np.inf, cuts)
-    return np.where(np.isnan(values), -1, np.searchsorted(lows, values, "right") - 1), names
+def _choose_coders(data: Table, columns: list[Column], source: Source) -> dict[str, Coder]:
+    reading, used = source.reading, {variable.name for variable in data.domain.variables}
+    _note_unused(source, [c.name for c in columns if c.name in used and c.is_identifier])
+    columns = [column for column in columns if column.name in used and not column.is_identifier]
+    as_flags = reading.layout == FLAGS
+    has_quantities = as_flags and any(c.is_flag and not c.is_yes_no for c in columns)
+    coders: dict[str, Coder] = {}
+    for column in columns:
+        is_flag = as_flags and (column.is_flag or (has_quantities and column.is_few_pieces()))
+        coders[column.name] = _categories
+        if is_flag and column.variable not in data.domain.class_vars:
+            coders[column.name] = partial(_flag, reading.absent)
+        elif column.variable.is_continuous:
+            values = column.values[np.isfinite(column.values)]
+            if len(pd.unique(values)) > reading.intervals + 1:
+                cuts = _cuts(values, reading.intervals, column.variable)
+                coders[column.name] = partial(_intervals, column.variable, cuts)
+    return coders
+
+
+def _flag(absent: bool, column: Column) -> Coded:
+    quantities = column.quantities()
+    if quantities is None:
+        raise InputError(f"Column '{column.name}' should hold yes and no, or quantities.")
+    codes, names = np.where(quantities > 0, 0, -1), [column.name]
+    says_no = quantities == 0  # where none does, an empty cell is the way to say no
+    if absent:
+        codes[says_no if says_no.any() else codes < 0] = 1
+        names.append(f"no {column.name}")
+    return codes, names, np.isnan(quantities).sum() * says_no.any()
+
+
+def _categories(column: Column) -> Coded:
+    names = [f"{column.name} = {label}" for label in column.labels]
+    return column.codes, names, (column.codes < 0).sum()
+
+
+def _intervals(variable: Variable, cuts: np.ndarray, column: Column) -> Coded:
+    name, values = column.name, values_of(column.data, variable)
+    texts = [variable.str_val(cut) if variable.is_time else exact(cut) for cut in cuts]
+    inner = [f"{low} ≤ {name} < {high}" for low, high in pairwise(texts)]
+    codes = np.where(np.isnan(values), -1, np.searchsorted(cuts, values, "right"))
+    return codes, [f"{name} < {texts[0]}", *inner, f"{name} ≥ {texts[-1]}"], (codes < 0).sum()
 
 
 def _cuts(values: np.ndarray, n_intervals: int, variable: Variable) -> np.ndarray:
-    """Return at least one cut, each a value of the column, rounded if it has many digits."""
+    """Return round cuts between intervals of about equal counts, given several distinct values."""
     cuts = np.quantile(values, np.arange(1, n_intervals) / n_intervals, method="higher")
-    above = values[values > values.min()]
-    if len(above):  # a cut at the least value would leave nothing below it
-        cuts = np.maximum(cuts, above.min())
-    if not variable.is_time and len(above):
+    cuts = np.maximum(cuts, values[values > values.min()].min())  # or the first would be empty
+    if not variable.is_time:
         spread = np.diff(np.quantile(values, [0.25, 0.75]))[0] or np.ptp(cuts) or np.ptp(values)
-        digits = max(0, 2 - int(np.floor(np.log10(spread))))
-        rounded = cuts.round(digits)
+        rounded = cuts.round(max(0, 2 - int(np.floor(np.log10(spread)))))
         cuts = np.where(rounded > values.min(), rounded, cuts)
     return np.unique(cuts)

@@ -92,7 +92,7 @@ def _lines(columns: list[Column], has_target: bool) -> tuple[Reading, bool]:
         return sum(2**i for i, stems in enumerate(hints) if names.suggests(column.variable, stems))
 
     def repeats(column: Column) -> bool:
-        return 0 < len(column.labels) < (column.codes >= 0).sum()
+        return 0 < len(column.labels) < int((column.codes >= 0).sum())
 
     def is_grouped(column: Column) -> bool:
         return np.count_nonzero(np.diff(column.codes)) < len(column.labels)

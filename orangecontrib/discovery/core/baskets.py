@@ -6,6 +6,8 @@
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -13,8 +15,8 @@ import scipy.sparse as sp
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from Orange.data.util import get_unique_names, get_unique_names_duplicates
 
-from .basket_layouts import Source, read_layout
-from .basket_reading import Reading, guess_reading
+from .basket_layouts import Coder, Source, read_layout
+from .basket_reading import CELL, FLAGS, SLOTS, Reading, guess_reading
 from .errors import InputError
 from .item_codes import drop_repeats, number_items
 from .wording import counted, listed
@@ -51,8 +53,30 @@ class Baskets:
     @classmethod
     def from_table(cls, data: Table, reading: Reading | None = None) -> "Baskets":
         """Return the baskets of a table. Without a `reading`, its layout is guessed."""
-        names, matrix, source = read_layout(data, reading or guess_reading(data))
+        return cls._read(data, reading or guess_reading(data), {})
+
+    @classmethod
+    def _read(cls, data: Table, reading: Reading, coders: dict[str, Coder]) -> "Baskets":
+        names, matrix, source = read_layout(data, reading, coders)
         return cls(names, matrix.indptr, matrix.indices, source)
+
+    def read_more(self, data: Table) -> "Baskets":
+        """Return another table's baskets, by the same columns and intervals if it has them."""
+        if self.source is not None:
+            reading, coders = self.source.reading, self.source.coders
+            needed = [name for name in (reading.basket, reading.item) if name is not None]
+            if needed and all(name in data.domain for name in needed):
+                quantity = reading.quantity if (reading.quantity or "") in data.domain else None
+                return self._read(data, replace(reading, quantity=quantity), {})
+            if any(name in data.domain for name in coders):
+                return self._read(data, reading, coders)
+        # Too few rows to guess from are known by the items that they name.
+        for layout in (None, SLOTS, CELL, FLAGS):
+            with suppress(InputError):
+                other = self.from_table(data, guess_reading(data, layout))
+                if not set(self.names).isdisjoint(other.names):
+                    return other
+        return self.from_table(data)
 
     def __len__(self) -> int:
         return len(self.starts) - 1

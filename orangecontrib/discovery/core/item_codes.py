@@ -20,7 +20,7 @@ from .errors import InputError
 from .kernels import intrinsic, kernel
 
 _LISTS_AT_ONCE = 1024  # their items stay in the processor's cache
-_RECENT = 1024
+_RECENT = 2**14
 
 
 def number_items(
@@ -29,13 +29,13 @@ def number_items(
     """Return the distinct items, where each list starts among the codes, and the codes."""
     numbering: dict[Hashable, int] = defaultdict(count().__next__)
     ends, codes, total = [np.zeros(1, np.int64)], [np.empty(0, np.int32)], 0
-    remaining = iter(lists)
+    remaining, recent = iter(lists), np.zeros((_RECENT, 3), np.int64)
     while some := list(islice(remaining, _LISTS_AT_ONCE)):
         flat: list[Hashable] = []
         lengths = map(len, accumulate(some, iconcat, initial=flat))
         ends.append(np.fromiter(lengths, np.int64, len(some) + 1)[1:] + total)
         codes.append(np.empty(len(flat), np.int32))
-        failed = _look_up(id(flat), id(numbering), codes[-1], np.zeros((_RECENT, 2), np.int64))
+        failed = _look_up(id(flat), id(numbering), id(int), len(ends), codes[-1], recent)
         if failed >= 0:
             raise InputError(f"{flat[failed]!r} cannot be an item, since it is not hashable.")
         total += len(flat)
@@ -50,20 +50,46 @@ def drop_repeats(starts: np.ndarray, codes: np.ndarray, n_items: int) -> np.ndar
 
 
 @kernel(nogil=False)
-def _look_up(items: int, numbering: int, codes: np.ndarray, recent: np.ndarray) -> int:
+def _look_up(
+    items: int, numbering: int, int_type: int, batch: int, codes: np.ndarray, recent: np.ndarray
+) -> int:
     """Fill `codes` from the list and the dict at these addresses. Return where it failed, or -1.
 
-    `recent` has (address, code) of objects seen, as the same object often comes again.
+    `recent` has (key, batch, code) of items seen. A whole number is known by its value, in every
+    batch. Any other item is known by its address, which is its own only during this `batch`.
     """
     for position in range(len(codes)):
         item = _list_item(items, position)
-        slot = (item >> 4) & (_RECENT - 1)
-        if recent[slot, 0] != item:
-            recent[slot, 0], recent[slot, 1] = item, _number_of(numbering, item)
-            if recent[slot, 1] < 0:
+        key, valid_in = _whole_number(item, int_type), 1
+        slot = key & (_RECENT - 1)
+        if key == -1:
+            key, valid_in, slot = item, batch, (item >> 4) & 1023
+        if recent[slot, 0] != key or recent[slot, 1] != valid_in:
+            recent[slot, 0], recent[slot, 1] = key, valid_in
+            recent[slot, 2] = _number_of(numbering, item)
+            if recent[slot, 2] < 0:
                 return position
-        codes[position] = recent[slot, 1]
+        codes[position] = recent[slot, 2]
     return -1
+
+
+@intrinsic
+def _whole_number(_context: Any, item: Any, int_type: Any) -> Any:
+    """The value of the object at an address if it is an `int` of 64 bits, or else -1."""
+
+    def write(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        from numba.core import cgutils
+
+        python, unknown = context.get_python_api(builder), arguments[0].type(-1)
+        found, wanted = (builder.inttoptr(address, python.pyobj) for address in arguments)
+        value = cgutils.alloca_once_value(builder, unknown)
+        with builder.if_then(builder.icmp_unsigned("==", python.get_type(found), wanted)):
+            builder.store(python.long_as_longlong(found), value)
+            with builder.if_then(builder.icmp_signed("==", builder.load(value), unknown), False):
+                python.err_clear()
+        return builder.load(value)
+
+    return item(item, int_type), write
 
 
 @intrinsic

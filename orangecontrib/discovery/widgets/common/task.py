@@ -47,7 +47,7 @@ class Task(QObject):
         self._executor = ThreadPoolExecutor(1)
         self._call: tuple[Future[Any], Callable[[Any], Any], Callable[[Any], Any] | None] | None
         self._call = None
-        self._timer = QTimer(self, interval=10)
+        self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll)
 
     def start(
@@ -66,7 +66,7 @@ class Task(QObject):
         sys.setswitchinterval(min(sys.getswitchinterval(), 0.0005))
         self.run = Run()
         self._call = (self._executor.submit(work, *args, self.run), done, partial)
-        self._timer.start()
+        self._timer.start(1)
         self.changed.emit()
 
     def cancel(self) -> None:
@@ -91,6 +91,8 @@ class Task(QObject):
         if self.run is None or self._call is None:
             return
         future, done, partial = self._call
+        # Quick work is noticed at once, and long work is not disturbed.
+        self._timer.setInterval(min(self._timer.interval() + 1, 15))
         try:
             if future.done():
                 self._drop()

@@ -18,6 +18,7 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QColor, QPainter, QPaintEvent, QPalette, QResizeEvent
 from AnyQt.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from ..common.task import Task
 from ..common.text import as_html
 
 Bar = Sequence[tuple[float, QColor]]  # segments from the left, each a share of the cell's width
@@ -25,6 +26,7 @@ Bar = Sequence[tuple[float, QColor]]  # segments from the left, each a share of 
 _BAR_ROLE = Qt.UserRole + 1
 _MAX_WRAPPED_ROWS = 200  # measuring every row's height is too slow beyond this
 _MIN_WIDE = 180
+_MAX_SORTED_AT_ONCE = 50_000  # more rows are sorted in the background, given a task
 
 
 @dataclass
@@ -34,10 +36,25 @@ class Column:
     title: str
     tip: str
     text: Callable[[int], str]
-    key: np.ndarray | None = None  # a number per result to sort by; without it, the text
+    # A number per result to sort by. Text sorts by itself, or by the ranks that a function gives.
+    key: np.ndarray | Callable[[], np.ndarray] | None = None
     bar: Callable[[int], Bar] | None = None
     cell_tip: Callable[[int], str] | None = None
     wide: bool = False  # takes the spare width, and wraps
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.key is not None and not callable(self.key)
+
+    def order(self, n_results: int, descending: bool, _progress: object = None) -> np.ndarray:
+        """Return the numbers of the results, sorted by this column."""
+        key = self.key() if callable(self.key) else self.key
+        if key is None:
+            texts = [self.text(result).casefold() for result in range(n_results)]
+            key = np.unique(texts, return_inverse=True)[1]
+        if descending:
+            key = ~key if key.dtype.kind in "biu" else -key
+        return np.argsort(key, kind="stable")
 
     @classmethod
     def of(cls, title: str, tip: str, values: Any, show: Callable[[Any], str]) -> "Column":
@@ -65,7 +82,7 @@ class ResultModel(QAbstractTableModel):
         if role == Qt.DisplayRole:
             return column.text(result)
         if role == Qt.TextAlignmentRole:
-            return Qt.AlignVCenter | (Qt.AlignLeft if column.key is None else Qt.AlignRight)
+            return Qt.AlignVCenter | (Qt.AlignRight if column.is_numeric else Qt.AlignLeft)
         if role == Qt.ToolTipRole:
             return as_html(column.cell_tip(result) if column.cell_tip else column.tip)
         if role == _BAR_ROLE and column.bar:
@@ -110,9 +127,12 @@ class ResultTable(QTableView):
     #: The user changed the selection.
     selected = Signal()
 
-    def __init__(self, numbered: bool = True, selectable: bool = True) -> None:
+    def __init__(
+        self, numbered: bool = True, selectable: bool = True, sorting: Task | None = None
+    ) -> None:
         super().__init__(alternatingRowColors=True, showGrid=False, tabKeyNavigation=False)
         self._model = ResultModel(self)
+        self._sorting = sorting
         self._placeholder = ""
         self._sorted_by: tuple[str, bool] | None = None
         self._quiet = False
@@ -137,7 +157,24 @@ class ResultTable(QTableView):
 
     def show_results(self, columns: Sequence[Column], n_results: int) -> None:
         """Fill the table, sorted as before, with nothing selected."""
-        self._model.show(columns, self._order(columns, n_results))
+        if self._sorting is not None:
+            self._sorting.cancel()
+        title, descending = self._sorted_by or (None, False)
+        column = next((column for column in columns if column.title == title), None)
+        order = np.arange(n_results)
+        if column is not None and self._sorting is not None and n_results > _MAX_SORTED_AT_ONCE:
+            self._sorting.start(column.order, n_results, descending, done=self._reorder)
+        elif column is not None:
+            order = column.order(n_results, descending)
+        self._show(columns, order)
+
+    def _reorder(self, order: np.ndarray) -> None:
+        selection = self.selected_results()
+        self._show(self._model.columns, order)
+        self.select(selection)
+
+    def _show(self, columns: Sequence[Column], order: np.ndarray) -> None:
+        self._model.show(columns, order)
         self._show_sort_indicator()
         self._fit()
 
@@ -149,23 +186,12 @@ class ResultTable(QTableView):
     def sort_by(self, section: int) -> None:
         """Sort by a column: one way, at the next call the other way, and then not at all."""
         column = self._model.columns[section]
-        first = (column.title, column.key is not None)  # numbers start with the greatest
+        first = (column.title, column.is_numeric)  # numbers start with the greatest
         second = (column.title, not first[1])
         self._sorted_by = {first: second, second: None}.get(self._sorted_by, first)  # type: ignore[arg-type]
-        selection = self.selection()
+        selection = self.selected_results()
         self.show_results(self._model.columns, len(self._model.order))
         self.select(selection)
-
-    def _order(self, columns: Sequence[Column], n_results: int) -> np.ndarray:
-        title, descending = self._sorted_by or (None, False)
-        column = next((column for column in columns if column.title == title), None)
-        if column is None:
-            return np.arange(n_results)
-        key = column.key
-        if key is None:
-            texts = [column.text(result).casefold() for result in range(n_results)]
-            key = np.unique(texts, return_inverse=True)[1]
-        return np.argsort(-key.astype(float) if descending else key, kind="stable")
 
     def _show_sort_indicator(self) -> None:
         title, descending = self._sorted_by or (None, False)
@@ -178,13 +204,16 @@ class ResultTable(QTableView):
 
     def selection(self) -> list[int]:
         """Return the numbers of the selected results, ascending."""
-        order = self._model.order
-        parts = [
-            order[part.top() : part.bottom() + 1] for part in self.selectionModel().selection()
-        ]
-        return np.unique(np.concatenate(parts)).tolist() if parts else []
+        return self.selected_results().tolist()
 
-    def select(self, results: Sequence[int]) -> None:
+    def selected_results(self) -> np.ndarray:
+        """Return `selection` as an array, which suits millions."""
+        chosen = np.zeros(len(self._model.order), bool)
+        for part in self.selectionModel().selection():
+            chosen[self._model.order[part.top() : part.bottom() + 1]] = True
+        return np.flatnonzero(chosen)
+
+    def select(self, results: Sequence[int] | np.ndarray) -> None:
         """Select these results without emitting `selected`."""
         rows = np.flatnonzero(np.isin(self._model.order, results))
         index, last = self._model.index, self._model.columnCount() - 1

@@ -1,0 +1,110 @@
+"""Frequent itemsets: the sets of items that many baskets share (Agrawal et al., 1993)."""
+
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.baskets import Baskets
+from ..core.errors import InputError
+from ..core.progress import Progress, silent, span
+from . import covers
+from .mining import mine
+from .results import Patterns
+from .search import ALL, MAXIMAL, Goal
+from .support import Support
+from .tree import MAX_RESULTS, Tree, groups, joined
+
+KINDS = ("all", "closed", "maximal")
+
+
+class Itemset(NamedTuple):
+    """Items, and the number of baskets that hold them all."""
+
+    items: tuple[Hashable, ...]
+    count: int  # type: ignore[assignment]
+
+    def __str__(self) -> str:
+        return ", ".join(map(written, map(str, self.items)))
+
+
+def written(name: str) -> str:
+    """Return an item as it is listed: in quotes, if it would pass for two."""
+    return f'"{name}"' if "," in name else name
+
+
+class Itemsets(Patterns):
+    """The result of `frequent_itemsets`. Iterating gives an `Itemset` for each."""
+
+    NAME = "Itemset"
+
+    def __init__(self, baskets: Baskets, tree: Tree, min_count: int) -> None:
+        super().__init__(tree, baskets.names, len(baskets), min_count)
+        self.baskets = baskets
+        self._written = np.array([written(name) for name in self.names], object)
+
+    def _pattern(self, items: list[int], count: int) -> Itemset:
+        return Itemset(tuple(self.baskets.items[item] for item in items), count)
+
+    def _write(self, rows: np.ndarray) -> list[str]:
+        return list(map(", ".join, self._written[rows].tolist()))
+
+    def by_size(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Return, for each size that occurs, the sets' nodes and their `rows`."""
+        parts = [self.nodes[group] for group in groups(self.sizes)]
+        return [(nodes, self.rows(nodes)) for nodes in parts]
+
+    def matches(self, progress: Progress = silent) -> np.ndarray:
+        """Tell which baskets hold at least one of the sets."""
+        return covers.holders(self.baskets.matrix(), [rows for _, rows in self.by_size()], progress)
+
+
+def frequent_itemsets(
+    baskets: Baskets,
+    min_support: float | None = None,
+    *,
+    min_count: int | None = None,
+    top: int | None = None,
+    kind: str = "all",
+    min_size: int = 1,
+    max_size: int | None = None,
+    require: Iterable[Hashable] = (),
+    exclude: Iterable[Hashable] = (),
+    limit: int = MAX_RESULTS,
+    progress_callback: Progress | None = None,
+) -> Itemsets:
+    """Return the sets in a share or a count of the baskets, or the `top` sets (100 by default).
+
+    A "closed" set has no superset of the same count, and a "maximal" one no frequent superset, of
+    whatever size. Every set holds all items of `require`. Those of `exclude` are taken out of the
+    baskets first. More than `limit` sets raise `LimitError`.
+    """
+    support = Support.of(len(baskets), min_support, min_count, top)
+    if kind not in KINDS:
+        raise InputError(f"The kind must be one of {', '.join(KINDS)}.")
+    if max_size is not None and max_size < max(1, min_size):
+        raise InputError("The greatest size is below the least. Change one of them.")
+    required, excluded = baskets.numbers(require), baskets.numbers(exclude)
+    if both := set(required) & set(excluded):
+        raise InputError(f"'{baskets.names[min(both)]}' is both required and excluded.")
+    held = _holding(baskets, required)
+    counts = held.counts.copy()
+    counts[excluded] = 0
+    mode, progress = KINDS.index(kind), span(progress_callback)
+
+    def miner(min_count: int, max_size: int, limit: int) -> Tree:
+        goal = Goal(mode, min_count, max(1, int(min_size)), max_size, int(limit))
+        return mine(held.starts, held.members, counts, required, goal, progress)
+
+    itemsets = Itemsets(baskets, joined([]), 1)
+    itemsets.find(miner, support, counts, int(max_size or len(counts)), limit, mode != MAXIMAL)
+    itemsets.is_complete = mode == ALL and min_size <= 1 and not required and not support.top
+    return itemsets
+
+
+def _holding(baskets: Baskets, items: list[int]) -> Baskets:
+    if not items:
+        return baskets
+    matrix = baskets.matrix()
+    matrix = matrix[matrix[:, items].getnnz(axis=1) == len(items)]
+    return Baskets(baskets.items, matrix.indptr, matrix.indices)
