@@ -1,0 +1,1 @@
+"""The pictures, tables and controls of Nomogram."""
