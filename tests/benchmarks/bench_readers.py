@@ -47,8 +47,8 @@ def main(data, folder):
     ratings = data / "ratings" / "ml-latest-small" / "ratings.csv.gz"
     rows = []
     for label, path in {retail.name: retail, ratings.name: ratings, **numbers}.items():
-        theirs, frame = timed(lambda path=path: pd.read_csv(path), 3)
-        ours, loaded = timed(lambda path=path: read(path), 3)
+        theirs, frame = timed(lambda path=path: pd.read_csv(path))
+        ours, loaded = timed(lambda path=path: read(path))
         assert len(loaded.data) == len(frame)
         rows.append(
             (label, f"{len(frame):,}", f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.1f}")

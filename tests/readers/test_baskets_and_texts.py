@@ -1,5 +1,7 @@
 """Baskets, sequences and texts, and telling them from tables."""
 
+from itertools import combinations
+
 import pytest
 
 from orangecontrib.discovery.core.errors import InputError
@@ -37,6 +39,8 @@ def test_a_basket_a_line(reading, text, note, kind):
     "text",
     [
         "Item 1,Item 2,Item 3\n" + LINES,
+        "0,1,2\n" + LINES,
+        "".join(f'"{line}"\n' for line in LINES.splitlines()),
         "1,whole milk\n1,bread\n2,bread\n2,whole milk\n2,eggs\n3,whole milk\n",
         "items\n" + "".join(f'"{line}"\n' for line in LINES.splitlines()),
         "whole milk;bread;eggs\nYES;yes;no\nyes;Yes;yes\nyes;no;NO\n",
@@ -56,6 +60,21 @@ def test_first_basket_is_no_header(reading):
     assert len(reading("a,b,c\nd,e\nf\n", kind="baskets").data) == 3
     assert len(reading("tea jam\njam\nham tea jam\n", "b.txt", kind="baskets").data.X.data) == 6
     assert reading("1 3 5 7 9\n2 3 5 8 9\n", "chess.dat").taken["kind"] == "baskets"
+
+
+def test_a_title_that_could_be_a_basket(reading):
+    assert "Only the first basket has 'Sales'" in doubts(reading("Sales\n" + LINES + "eggs\n"))
+    assert baskets(reading("Sales\n" + LINES, skip_top=1).data) == BASKETS
+
+
+def test_words_between_spaces_are_baskets_if_they_combine_freely(reading):
+    lines = [" ".join(c) for n in (1, 2, 3, 4) for c in combinations("abcdef", n)]
+    loaded = reading("\n".join(lines), "b.txt")
+    assert baskets(loaded.data) == [set(line.split()) for line in lines]
+
+
+def test_baskets_read_as_a_table_lose_no_row(reading):
+    assert len(reading("a,b,c\nd\na,b,c,d\nb,a,c,d\na,c,b,d\n", kind="table").data) == 5
 
 
 def test_items_in_two_cases(reading):
@@ -107,6 +126,11 @@ def test_texts_in_a_table(reading):
     data = reading('kind,message\na,"Hi, you"\na,"Hi, you"\nb,"Two\nlines"\n', kind="texts").data
     assert data.domain.class_var.name == "kind"
     assert data.metas[:, 0].tolist() == ["Hi, you", "Hi, you", "Two\nlines"]
+
+
+def test_quoted_texts_of_many_lines(reading):
+    text = 'a,"One two three\nfour five"\n' * 2 + 'b,"Six seven\neight nine ten"\n'
+    assert len(reading(text).data) == len(reading(text, kind="texts").data) == 3
 
 
 def test_folder(tmp_path):

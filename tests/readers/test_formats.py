@@ -71,7 +71,8 @@ def test_text_named_as_a_workbook(reading):
 def test_arff(reading):
     data = reading(
         "% comment\n@RELATION 'a b'\n@ATTRIBUTE\t'it\\'s'\tINTEGER\n@attribute note string\n"
-        "@attribute day date \"MM/dd/yyyy\"\n@attribute class{NA, 'a, b', none}\n@attribute x real\n"
+        "@attribute day date \"MM/dd/yyyy\"\n@attribute class{NA, 'a, b', none}\n"
+        "@attribute x real\n"
         "@DATA\n1,'007',03/04/2020,NA,1.700\n% comment\n?,\"x, y\",?,'a, b',2\n?,?,?,?,?\n",
         "a.txt",
     ).data

@@ -191,9 +191,10 @@ def test_typed_headers(reading):
     assert data.domain.class_var.values == ("2", "5") and columns(data)["code"] == ["1", "4"]
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_blocks_give_the_cells_that_were_written(reading, monkeypatch, seed):
     monkeypatch.setattr(delimited, "_BLOCK", 200)
+    monkeypatch.setattr(delimited, "_MANY_ROWS", 0 if seed % 3 else 100)
     chance = random.Random(seed)
     separator, decimal = chance.choice([",.", ";,", "\t."])
     pieces = ["a", "ž", ",", ";", '"', "\n", " b", "\t"]

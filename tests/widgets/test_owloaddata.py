@@ -71,7 +71,7 @@ class TestLoadData(contract.WidgetCase):
         editors = self.widget.guesses.editors
         shown = [editors[name].currentText() for name in ("kind", "encoding", "separator")]
         assert shown == ["Table (guessed)", "Windows-1250 (guessed)", "Semicolon (guessed)"]
-        assert editors["skip_top"].text() == "2 (guessed)" and not editors["sheet"].isEnabled()
+        assert editors["skip_top"].text() == "2 (guessed)" and editors["sheet"].isHidden()
         assert "Anketa" in self.messages()
 
     def test_choices_apply_survive_and_are_forgotten(self):
@@ -92,10 +92,15 @@ class TestLoadData(contract.WidgetCase):
         self.widget.forget_button.click()
         assert self.found()["a"] == [1.7, 2.5]
 
-    def test_kind_and_sheet(self):
+    def test_kind_layout_and_sheet(self):
         self.browse(FILES / "receipts_cp1251.csv")
         self.choose("kind", "baskets")
         assert self.widget.caption.text() == "2 baskets, 3 items"
+        self.choose("item", "Количество товара")
+        assert list(self.found())[:3] == ["1", "2", "3"]
+        self.choose("item", None)
+        self.choose("layout", "table")
+        assert len(self.output("data")) == 4
         self.browse(self.write(BOOK, "book.xlsx"))
         assert "dose" in self.found()
         self.choose("sheet", "Typed")

@@ -110,6 +110,13 @@ def read_basket_lines(sheet: Sheet, options: Options, progress: Progress) -> Loa
         notes.append(Note(f"The first cell of a line, such as '{first}', is not taken as an item."))
     loaded = _baskets(rows, numbered, options, notes, progress)
     loaded.taken["skip_top"] = top
+    matrix = loaded.data.X
+    counts, items = np.bincount(matrix.indices), matrix[0].indices
+    stands_out = len(items) and (counts[items] == 1).all() and (counts == 1).mean() < 0.3
+    if stands_out and options.skip_top is None:
+        names = quoted([loaded.data.domain[int(item)].name for item in items])
+        text = f"Only the first basket has {names}. If it is a title or a header, skip that row."
+        loaded.notes.append(Note(text, doubt=True))
     return loaded
 
 

@@ -5,15 +5,16 @@ import io
 import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import compress, islice, pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
-from ..core.progress import Progress
-from .grid import Grid, Row, Sheet, check_shape, extent
+from ..core.progress import Progress, span
+from ..core.threads import share_out
+from .grid import Block, Grid, Row, Sheet, check_shape, extent
 from .numbers import is_number
 from .options import Note, quoted
 
@@ -21,7 +22,8 @@ SPACES, WIDE_SPACES = " ", "  "
 #: In the order of trust: a comma is more often part of a value than a tab is.
 _MARKS = ("\t", "::", ";", ",", "|")
 _STAND_IN = "\x1f"  # for separators of several characters, which the parsers do not take
-_BLOCK = 1 << 20
+_BLOCK = 1 << 22
+_MANY_ROWS = 5000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
 _COMMA_NUMBER = re.compile(r"[-+]?[\d.]+,\d+")
 _AMONG_NUMBERS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "#N/A"]
@@ -42,7 +44,7 @@ def guess_separator(text: str) -> str:
     """
     if hint := _EXCEL_HINT.match(text):
         return hint[1]
-    start = "".join(islice(lines_of(text[: 2 * _BLOCK]), 200))
+    start = "".join(islice(lines_of(text[: _BLOCK // 2]), 200))
     start = re.sub(r'(?<![^\s,;:|])"(?:[^"]++|"")*+"(?![^\s,;:|])', "x", start)
     lines = [line for line in start.split("\n") if line.strip(" ")]
     lines = [line for line in lines if not line.startswith("# ")] or lines or [""]
@@ -84,7 +86,10 @@ def _guess_spaces(lines: list[str], has_marks: bool) -> str:
         return SPACES * (numeric > 0.9)
     has_numbers = numeric > 0.1 and (len(rows[0]) > 1 or len(rows[-1]) > 2)
     all_alike = even == 1 and len(rows) > 3 and len(set(words)) < 0.7 * len(words)
-    return SPACES * (numeric > 0.9 or (even >= 0.6 and has_numbers) or all_alike)
+    # Items in baskets are few words in many combinations, and each is in its line once.
+    combine = len(set(lines)) > len(set(words)) < 0.3 * len(words) and not has_marks
+    are_items = combine and sum(len(set(row)) < len(row) for row in rows) < 0.02 * len(rows)
+    return SPACES * (numeric > 0.9 or (even >= 0.6 and has_numbers) or all_alike or are_items)
 
 
 def _evenness(widths: list[int]) -> float:
@@ -104,7 +109,7 @@ class Delimited(Sheet):
         is_simple = len(separator.encode()) == 1 and separator != SPACES
         self._mark = separator if is_simple else _STAND_IN
         self._text = text if is_simple else _with_stand_in(text, separator)
-        self.is_large, self._has_quotes = len(text) > _BLOCK, '"' in text
+        self.is_large, self._has_quotes = len(text) > _BLOCK // 8, '"' in text
         self._dialect: dict[str, Any] = {"delimiter": self._mark, "skipinitialspace": True}
         mark = re.escape(self._mark)
         opens = rf'"(?:(?<![^{mark}\n]")|(?<=[{mark}\n] "))'
@@ -133,7 +138,7 @@ class Delimited(Sheet):
     def _block_ends(self) -> tuple[list[int], int | None]:
         """Return where blocks of whole rows end, and where the first stray quote is, if any."""
         text, ends, at = self._text, [], 0
-        size = max(_BLOCK, min(200 * text.find("\n"), 32 * _BLOCK))  # a column costs per block
+        size = max(_BLOCK, min(250 * text.find("\n"), 8 * _BLOCK))  # a column costs per block
         goal = size
         while at < len(text):
             end = text.find("\n", max(at, goal)) + 1 or len(text)
@@ -169,13 +174,29 @@ class Delimited(Sheet):
         return Note(f"Quotes that do not enclose a cell, as in line {line:,}, were kept as text.")
 
     def grid(self, start: int, measures: Collection[int], decimal: str, progress: Progress) -> Grid:
-        # A second try without the columns that had a word, and a third with texts alone.
-        for attempt in range(3):
-            grid, mixed = self._try_grid(start, measures, decimal, progress)
-            if not mixed:
-                break
-            measures = set(measures) - mixed if attempt == 0 else set()
-        grid.finish()
+        above = self._rows_of(self._text)
+        deque(islice(above, start), 0)
+        first = sum(map(len, islice(lines_of(self._text), above.line_num)))
+        spans = list(pairwise([first, *(end for end in self._ends if end > first)]))
+        lengths = [len(row) for row in self.head[start:] if any(row)] or [1]
+        width, usual = max(lengths), Counter(lengths).most_common(1)[0][0]
+        if start:  # a separator after the last cell may come and go
+            usual = min(usual, max(map(extent, self.head[start - 1 : start + 1]), default=0))
+
+        def parse(ends: tuple[int, int]) -> tuple[Block, np.ndarray]:
+            block, lengths = self._parse(self._text[slice(*ends)], width, measures, decimal)
+            return block, np.flatnonzero((lengths > 0) & (lengths < usual))
+
+        parsed = share_out(parse, spans, span(progress, 0, 0.8))
+        numeric = set(measures).intersection(*(block.numbers for block, _ in parsed))
+        if len(numeric) < len(measures):  # the others turned out to hold more than numbers
+            del parsed
+            return self.grid(start, numeric, decimal, progress)
+        grid, n_rows = Grid([block for block, _ in parsed], span(progress, 0.8, 1)), start
+        for block, short in parsed:
+            grid.short_rows += (short + n_rows + 1).tolist()
+            n_rows += block.codes.shape[1]
+        grid.is_cut = grid.short_rows == [n_rows] and not self._text.endswith("\n")
         if self._has_quotes:
             self._note_swallowed_rows(grid)
         return grid
@@ -192,48 +213,25 @@ class Delimited(Sheet):
                 grid.notes.append(Note(text, doubt=True))
                 return
 
-    def _try_grid(
-        self, start: int, measures: Collection[int], decimal: str, progress: Progress
-    ) -> tuple[Grid, set[int]]:
-        """Return the rows, or stop and return the `measures` that hold more than numbers."""
-        above = self._rows_of(self._text)
-        deque(islice(above, start), 0)
-        at = sum(map(len, islice(lines_of(self._text), above.line_num)))
-        lengths = [len(row) for row in self.head[start:] if any(row)] or [1]
-        width, usual = max(lengths), Counter(lengths).most_common(1)[0][0]
-        if start:  # a separator after the last cell may come and go
-            usual = min(usual, max(map(extent, self.head[start - 1 : start + 1]), default=0))
-        grid, n_rows = Grid(), start
-        for end in self._ends:
-            if end <= at:
-                continue
-            frame, lengths = self._parse(self._text[at:end], width, measures, decimal)
-            numbers = {c: frame[c].to_numpy() for c in measures}
-            if mixed := {c for c, values in numbers.items() if not _are_numbers(values)}:
-                return grid, mixed
-            texts = (frame.drop(columns=list(measures)) if measures else frame).to_numpy(object)
-            grid.add(texts, {c: values.astype(float) for c, values in numbers.items()})
-            grid.short_rows += [n for n, k in enumerate(lengths, n_rows + 1) if 0 < k < usual]
-            at, n_rows = end, n_rows + len(frame)
-            progress(end / len(self._text))
-        grid.is_cut = grid.short_rows == [n_rows] and not self._text.endswith("\n")
-        return grid, set()
-
     def _parse(
-        self, block: str, width: int, measures: Collection[int], decimal: str
-    ) -> tuple[pd.DataFrame, list[int]]:
-        """Return a block's cells and, if its rows may be uneven, how many cells each has."""
+        self, text: str, width: int, measures: Collection[int], decimal: str
+    ) -> tuple[Block, np.ndarray]:
+        """Return some rows' cells and, if the rows may be uneven, how many cells each has."""
+        content = text.encode()
+        n_lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
 
         def read(width: int) -> pd.DataFrame:
-            check_shape(block.count("\n"), width)
+            # As if all blocks were like this one, since they are all held at once.
+            check_shape(n_lines * len(self._text) // max(len(text), _BLOCK), width)
+            check_shape(n_lines, width)
+            # Categories are counted without the GIL, but cost much for each column.
+            kind = "category" if n_lines > _MANY_ROWS else object
             # Without a first row of full width, pandas takes a long row's first cell as an index.
             first_row = self._mark.join("0" * width) + "\n"
             return pd.read_csv(
-                io.BytesIO((first_row + block).encode()),
+                io.BytesIO(first_row.encode() + content),
                 header=None,
-                dtype={c: object for c in range(width) if c not in measures}
-                if measures
-                else object,
+                dtype={c: kind for c in range(width) if c not in measures} if measures else kind,
                 na_filter=bool(measures),
                 na_values=dict.fromkeys(measures, _AMONG_NUMBERS),
                 keep_default_na=False,
@@ -243,23 +241,33 @@ class Delimited(Sheet):
                 **self._dialect,
             ).iloc[1:]
 
-        def lengths() -> list[int]:
-            return [len(row) * any(row) for row in self._rows_of(block)]
-
         try:
             frame = read(width)
+            last = frame[width - 1]
+            is_even = not (last.isna() if last.dtype.kind == "f" else last == "").any()
         except pd.errors.ParserError:
             try:
-                return read(max(map(len, self._rows_of(block)))), lengths()
+                frame, is_even = read(max(map(len, self._rows_of(text)))), False
             except pd.errors.ParserError as error:
                 raise InputError("A quoted cell in the file never ends. Close it.") from error
-        last = frame[width - 1].to_numpy()
-        gaps = np.isnan(last).any() if last.dtype.kind == "f" else "" in last.tolist()
-        return frame, lengths() if gaps else []
+        numeric = [c for c, dtype in enumerate(frame.dtypes) if dtype.kind in "if"]
+        values = frame[numeric].to_numpy(float).T
+        finite = compress(zip(numeric, values, strict=True), ~np.isinf(values).any(axis=1))
+        texts = frame.drop(columns=list(measures)) if measures else frame
+        lengths = [] if is_even else [len(row) * any(row) for row in self._rows_of(text)]
+        return _as_block(texts, dict(finite)), np.array(lengths, int)
 
 
-def _are_numbers(values: np.ndarray) -> bool:
-    return values.dtype.kind in "if" and not np.isinf(values).any()
+def _as_block(texts: pd.DataFrame, numbers: dict[int, np.ndarray]) -> Block:
+    if texts.empty or not all(dtype == "category" for dtype in texts.dtypes):
+        return Block.of(texts.to_numpy(object), numbers)
+    codes = np.empty(texts.shape[::-1], np.int32)
+    labels: list[str] = []
+    for row, (_, column) in zip(codes, texts.items(), strict=True):
+        row[:] = column.array.codes
+        row[row >= 0] += len(labels)
+        labels += column.array.categories.tolist()
+    return Block(codes, labels, numbers)
 
 
 def _with_stand_in(text: str, separator: str) -> str:

@@ -2,14 +2,14 @@
 
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
-from ..core.progress import Progress
+from ..core.progress import Progress, span
 from .options import Note
 
 MAX_CELLS = 200_000_000
@@ -60,42 +60,55 @@ class Cells(NamedTuple):
     labels: list[str]
 
 
-class Grid:
-    """Rows, added a block at a time. A column holds indices into `labels`, or else numbers."""
+class Block(NamedTuple):
+    """Some rows. `codes` has a row of indices into `texts` for each column not in `numbers`."""
+
+    codes: np.ndarray
+    texts: list[str]
+    numbers: Mapping[int, np.ndarray]
+
+    @classmethod
+    def of(cls, cells: np.ndarray, numbers: Mapping[int, np.ndarray]) -> "Block":
+        """Return the block of a (rows, columns) array of texts, and of numbers by position."""
+        codes, texts = pd.factorize(cells.ravel("F"))
+        return cls(codes.astype(np.int32).reshape(cells.shape[::-1]), texts.tolist(), numbers)
+
+
+class _Numbering(dict[str, int]):
+    """Gives each text the number of its clean form."""
 
     def __init__(self) -> None:
-        self._index = {"": 0}
-        self._blocks: list[tuple[int, Mapping[int, np.ndarray]]] = []
-        self._n_rows = self._n_columns = 0
-        self.labels = np.empty(0, object)
-        self.columns: list[np.ndarray] = []
+        self.labels = {"": 0}
+
+    def __missing__(self, text: str) -> int:
+        number = self[text] = self.labels.setdefault(clean(text), len(self.labels))
+        return number
+
+
+class Grid:
+    """A column holds indices into `labels`, of which 0 is the empty cell, or else numbers."""
+
+    def __init__(self, blocks: Sequence[Block], progress: Progress) -> None:
+        width = max((len(block.codes) + len(block.numbers) for block in blocks), default=0)
+        ends = np.cumsum([0, *(block.codes.shape[1] for block in blocks)]).tolist()
+        check_shape(ends[-1], width)
+        self.columns = [
+            np.zeros(ends[-1], float if c in blocks[0].numbers else np.int32) for c in range(width)
+        ]
+        numbering = _Numbering()
+        for block, (start, end) in zip(blocks, pairwise(ends), strict=True):
+            known = np.fromiter(map(numbering.__getitem__, block.texts), np.int32)
+            coded = (c for c in range(width) if c not in block.numbers)
+            recoded = zip(coded, np.append(known, np.int32(0))[block.codes], strict=False)
+            for c, values in chain(recoded, block.numbers.items()):
+                self.columns[c][start:end] = values
+            progress(end / max(ends[-1], 1))
+        self.labels = np.array(list(numbering.labels), object)
         #: The numbers, in the file, of the rows that have too few separators.
         self.short_rows: list[int] = []
         #: Whether the last row alone is short, and has no line end.
         self.is_cut = False
         self.notes: list[Note] = []
-
-    def add(self, texts: np.ndarray, numbers: Mapping[int, np.ndarray] | None = None) -> None:
-        """Add rows: `numbers` by the column's position, and `texts` for the other columns."""
-        block, index = dict(numbers or {}), self._index
-        width = texts.shape[1] + len(block)
-        self._n_rows, self._n_columns = self._n_rows + len(texts), max(self._n_columns, width)
-        check_shape(self._n_rows, self._n_columns)
-        codes, distinct = pd.factorize(texts.ravel("F"))
-        known = [index.setdefault(clean(text), len(index)) for text in distinct]
-        codes = np.array([*known, 0], np.int32)[codes].reshape(texts.shape[::-1])
-        block.update(zip([c for c in range(width) if c not in block], codes, strict=True))
-        self._blocks.append((len(texts), block))
-
-    def finish(self) -> "Grid":
-        """Join the blocks into `columns`."""
-        self.labels = np.array(list(self._index), object)
-        self.columns = [
-            np.concatenate([b[c] if c in b else np.zeros(n, np.int32) for n, b in self._blocks])
-            for c in range(self._n_columns)
-        ]
-        self._index, self._blocks = {}, []
-        return self
 
     def cells(self, column: np.ndarray) -> Cells:
         """Return a column of indices with its own texts, in the order in which they appear."""
@@ -129,14 +142,14 @@ class Sheet:
 
     def grid(self, start: int, measures: Collection[int], decimal: str, progress: Progress) -> Grid:
         """Return the rows from `start` on. The columns `measures` may come as numbers."""
-        grid, rows = Grid(), self._rows[start:]
+        rows = self._rows[start:]
         width = max(map(len, rows), default=0)
         check_shape(len(rows), width)
-        size = 1 + HEAD_CELLS // max(width, 1)
+        size, blocks = 1 + HEAD_CELLS // max(width, 1), []
         for first in range(0, len(rows), size):
-            grid.add(_padded(rows[first : first + size], width))
-            progress(first / len(rows))
-        return grid.finish()
+            blocks.append(Block.of(_padded(rows[first : first + size], width), {}))
+            progress(0.8 * first / len(rows))
+        return Grid(blocks, span(progress, 0.8, 1))
 
 
 def _padded(rows: Sequence[Row], width: int) -> np.ndarray:

@@ -24,6 +24,7 @@ _ORANGE_TYPES = {
 _ORANGE_ROLES = {"class": "target", "meta": "meta", "weight": "weight", "ignore": "skip"}
 _ORANGE_ROLES |= {word[0]: role for word, role in _ORANGE_ROLES.items()}
 _ORANGE_PREFIX = re.compile(r"([cimw][CNDST]?|[CNDST][cimw]?)#(\S.*)")
+_LIST_MARK = re.compile(r" ?[,;|] ?")
 _ROWS_COMPARED, _COLUMNS_COMPARED = 40, 200
 
 
@@ -128,11 +129,18 @@ def _guess_top(head: list[Row]) -> int:
             return full + 1
         previous = head[full - 1] if full else []
         return full - 1 if _has_row_names(previous, [row, *below]) and len(previous) > 1 else full
-    for n in reversed([n for n in rows if n < full]):
-        if _n_filled(head[n]) == 1 and not any(map(is_value, head[n])):
+    above = [n for n in rows if n < full]
+    for n in reversed(above):
+        is_worded = not any(map(is_value, head[n]))
+        # A lone word is a title only among titles: under a full row, it is a row with gaps.
+        if (
+            is_worded
+            and _n_filled(head[n]) == 1
+            and all(_n_filled(head[m]) < 3 for m in above if m < n)
+        ):
             break
         full = n
-        if not any(map(is_value, head[n])) and is_header(head[n], head[n + 1 :]):
+        if is_worded and _n_filled(head[n]) > 1 and is_header(head[n], head[n + 1 :]):
             break
     return full
 
@@ -178,15 +186,27 @@ def is_header(row: Row, below: list[Row]) -> bool:
     if n_values:
         return _is_series(row, below)
     columns = [(c, cell) for c, cell in enumerate(row[:_COLUMNS_COMPARED]) if cell]
-    repeats = sum(
-        any(other[c : c + 1] == [cell] and other != row for other in below) for c, cell in columns
-    )
+    # Files that were joined repeat their header, but not at once and not often.
+    joined = below[:1] != [row] and 4 * below.count(row) <= len(below)
+    others = [other for other in below if other != row or not joined]
+    repeats = sum(_recurs(cell, {o[c] for o in others if c < len(o)}) for c, cell in columns)
     return 3 * repeats < len(columns) or not repeats
+
+
+def _recurs(cell: str, column: set[str]) -> bool:
+    """Tell whether a cell is in the column, or lists mostly items that its cells list too."""
+    if cell in column or len(cell) > 1000:
+        return True
+    items = set(_LIST_MARK.split(cell))
+    known = {item for other in column for item in _LIST_MARK.split(other[:1000])}
+    return 2 * len(items & known) > len(items)
 
 
 def _is_series(row: Row, below: list[Row]) -> bool:
     """Tell whether numbers are names: years, dates, doses or item ids, after a first name."""
     cells = [cell for cell in row if is_value(cell)]
+    if len(row) > 2 and row == [str(n) for n in range(len(row))]:  # as pandas numbers them
+        return not all(cell.isdecimal() for other in below[:_ROWS_COMPARED] for cell in other)
     if is_value(row[0]) or len(cells) < 2 or len(set(cells)) < len(cells):
         return False
     if all(map(is_date, cells)):

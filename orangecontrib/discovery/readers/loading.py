@@ -8,6 +8,7 @@ from pathlib import Path
 
 from Orange.data import Table
 
+from ..core.basket_reading import LINES, guess_reading
 from ..core.baskets import Baskets
 from ..core.errors import InputError
 from ..core.progress import Progress, span
@@ -123,7 +124,8 @@ def _are_text_lines(text: str, sheet: Sheet, header: Header, options: Options, s
     names = [column.name for column in header.columns]
     if is_even and any(_TEXT_NAME.search(name) and len(name.split()) < 3 for name in names):
         return False
-    if is_even and width > 2 and len(rows) > 2:
+    has_breaks = any("\n" in cell for row in rows for cell in row)
+    if is_even and ((width > 2 and len(rows) > 2) or has_breaks):
         return False
     # Two columns under names, unless the names are a label that recurs or a sentence.
     if is_even and len(names) == 2 and not any(texts.is_prose([name]) for name in names):
@@ -136,34 +138,42 @@ def _are_text_lines(text: str, sheet: Sheet, header: Header, options: Options, s
         return True
     if sheet.separator == "\t" and texts.find_label(text, options.separator):
         return texts.is_prose([max(line.split("\t"), key=len) for line in lines])
+    # Items may have long names, but do not end as sentences do.
+    n_ended = sum(line.rstrip('"')[-1:] in tuple(".!?。") for line in lines)
+    if n_ended > len(lines) / 4 and not is_even and texts.is_prose(lines):
+        return True
     if baskets.are_basket_lines(sheet, header):
         return False
-    if is_even and sheet.separator:
+    if is_even and width > 1:
         return not names and texts.is_prose([max(row, key=len) for row in rows[:200]])
-    has_phrases = not sheet.separator and sum(" " in line for line in lines) > 0.8 * len(lines)
-    are_sentences = texts.is_prose([max(row, key=len) for row in rows[:200]]) or (
-        sum(line[-1] in ".!?" for line in lines) > len(lines) / 2 and texts.is_prose(lines)
-    )
+    has_phrases = width == 1 and sum(" " in line for line in lines) > 0.7 * len(lines)
+    are_sentences = texts.is_prose([max(row, key=len) for row in rows[:200]])
     return are_sentences or (has_phrases and suffix not in _TABLE_SUFFIXES)
 
 
 def _load_sheet(sheet: Sheet, header: Header, options: Options, progress: Progress) -> Loaded:
     expected = options.kind == "baskets"
-    may_be_lines = options.kind in (None, "baskets") and not options.header
+    may_be_lines = options.kind in (None, "baskets") and not (options.header or options.layout)
     if may_be_lines and baskets.are_basket_lines(sheet, header, expected):
         loaded = baskets.read_basket_lines(sheet, options, progress)
         loaded.taken["header"] = 0
         return _as_kind("baskets", loaded)
     loaded = read_sheet_as_table(sheet, header, options, progress)
     if expected:
-        loaded.data = _table_as_baskets(loaded)
+        loaded.data = _table_as_baskets(loaded, options)
     elif options.kind == "texts":
         loaded = _table_as_texts(sheet, header, options, loaded, progress)
     return _as_kind(options.kind or "table", loaded)
 
 
-def _table_as_baskets(loaded: Loaded) -> Table:
-    found = Baskets.from_table(loaded.data)
+def _table_as_baskets(loaded: Loaded, options: Options) -> Table:
+    reading = guess_reading(loaded.data, options.layout or (LINES if options.basket else None))
+    reading = replace(
+        reading, basket=options.basket or reading.basket, item=options.item or reading.item
+    )
+    found = Baskets.from_table(loaded.data, reading)
+    taken = {"layout": reading.layout, "basket": reading.basket, "item": reading.item}
+    loaded.taken |= {option: value for option, value in taken.items() if value}
     if not found.items:
         raise InputError("No items were found in the file. Read it as a table to see why.")
     loaded.notes += [Note(text) for text in (found.describe(), *found.notes)]

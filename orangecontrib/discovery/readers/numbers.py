@@ -104,7 +104,9 @@ def is_measurement(texts: Sequence[str], decimal: str) -> bool:
 def decimals_of(values: np.ndarray) -> int | None:
     """Return how many decimals show these numbers whole, or None if they need over six."""
     known = values[~np.isnan(values)]
+    if np.abs(known).max(initial=0) >= 1e15:
+        return None
     for decimals in range(7):
-        if np.abs(known).max(initial=0) < 1e15 and (known.round(decimals) == known).all():
+        if (known.round(decimals) == known).all():
             return decimals
     return None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from Orange.data import Table
 
+from ..core.basket_reading import LAYOUTS
 from ..core.errors import InputError
 from ..core.wording import counted, listed
 
@@ -38,11 +39,16 @@ class Options:
     roles: Mapping[str, str] = field(default_factory=dict)
     #: The columns in which values that differ only in letter case are one value.
     merge_case: Collection[str] = ()
+    #: How a table holds baskets, and the columns that name the basket and the item.
+    layout: str | None = None
+    basket: str | None = None
+    item: str | None = None
 
     def __post_init__(self) -> None:
         for name, values, allowed in (
             ("kind", [self.kind], KINDS),
             ("header", [self.header], (0, 1, 2)),
+            ("layout", [self.layout], tuple(LAYOUTS)),
             ("decimal", [self.decimal], (".", ",")),
             ("types", self.types.values(), TYPES),
             ("roles", self.roles.values(), ROLES),

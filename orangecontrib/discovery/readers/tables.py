@@ -10,7 +10,7 @@ from Orange.data.util import get_unique_names_duplicates
 
 from ..core.errors import InputError
 from ..core.progress import Progress, span
-from ..core.wording import counted, exact
+from ..core.wording import counted
 from . import words
 from .columns import Column
 from .grid import Grid, Sheet, extent, is_filled
@@ -35,9 +35,10 @@ def read_sheet_as_table(
         raise InputError("The file has no rows of data, only a header or a title.")
     declared = _named_columns(grid, header, kept, notes)
 
+    rows = slice(None) if kept.all() else kept  # a slice makes no copy
     columns: dict[int, Column] = {}
     for position, column in declared.items():
-        if (cells := grid.columns[position][kept]).dtype.kind != "f":
+        if (cells := grid.columns[position][rows]).dtype.kind != "f":
             columns[position] = Column(column, grid.cells(cells), options)
         progress(0.7 + 0.15 * position / len(grid.columns))
     marks = {decimal} if len(columns) < len(declared) else set()
@@ -54,9 +55,9 @@ def read_sheet_as_table(
             variable, values = typed.convert(decimal, day_first, sure)
             type_, examples = typed.type, typed.labels[:_N_EXAMPLES]
         else:
-            values = grid.columns[position][kept]
+            values = grid.columns[position][rows]
             variable, type_ = ContinuousVariable(column.name, decimals_of(values)), "numeric"
-            examples = [exact(value) for value in values[:_N_EXAMPLES] if not np.isnan(value)]
+            examples = [str(value) for value in values[:_N_EXAMPLES].tolist() if value == value]
         variable.attributes.update(column.attributes)
         role = _role(column, type_, position == target, options)
         readings.append(ColumnReading(column.name, type_, role, examples))
@@ -113,11 +114,7 @@ def _data_rows(
 
     def cells(row: int) -> list[str]:
         return [
-            grid.labels[c[row]]
-            if c.dtype.kind != "f"
-            else ""
-            if np.isnan(c[row])
-            else exact(c[row])
+            grid.labels[c[row]] if c.dtype.kind != "f" else "" if np.isnan(c[row]) else str(c[row])
             for c in grid.columns
         ]
 

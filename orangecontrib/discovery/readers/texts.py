@@ -79,9 +79,11 @@ def read_lines(text: str, options: Options, progress: Progress) -> Loaded:
         if number % 10_000 == 0:
             progress(number / len(lines))
     loaded = _corpus({"text": texts}, "label", labels, options)
+    if skipped:
+        loaded.notes.append(Note(f"Left out above the texts: {quoted(skipped)}."))
     if n_empty := len(lines) - len(skipped) - len(texts):
         loaded.notes.append(Note(f"Left out: {counted(n_empty, 'empty line')}."))
-    loaded.taken = {"separator": label[0] if label else "", "skip_top": len(skipped)}
+    loaded.taken = {"separator": label[0] if label else "", "skip_top": len(skipped), "header": 0}
     return loaded
 
 

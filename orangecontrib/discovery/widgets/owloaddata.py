@@ -1,6 +1,7 @@
 """The Load Data widget."""
 
 import os
+from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -29,6 +30,7 @@ _FILTERS = (
     "All files (*);;Delimited text (*.csv *.tsv *.tab *.txt *.dat *.data *.gz);;"
     "Excel (*.xlsx *.xlsm *.xls);;Weka (*.arff);;Baskets and sequences (*.basket *.dat *.spmf)"
 )
+_MAX_LISTED = 300
 
 
 class Result(NamedTuple):
@@ -89,7 +91,7 @@ class OWLoadData(DiscoveryWidget):
         super().__init__()
         self.loaded: Loaded | None = None
         self._folder: str | None = self.workflowEnv().get("basedir")
-        self._sheets: list[str] = []
+        self._names: dict[str, Sequence[str]] = dict.fromkeys(("sheet", "basket", "item"), ())
         self._scrolled = 0
         self._loading = self.add_task("Reading…")
         self.setAcceptDrops(True)
@@ -175,7 +177,7 @@ class OWLoadData(DiscoveryWidget):
         before = self._location()
         self._remember(location)
         if not same_file and self._location() != before:
-            self.options, self._sheets = {}, []
+            self.options = {}
         self.kept = ""
         self.restart()
 
@@ -260,7 +262,12 @@ class OWLoadData(DiscoveryWidget):
             self._loading.start(read_file, self._location(), self.keep, options, done=self._show)
         elif self.path:
             self.Error.missing(self.path)
+            self.columns.clear(str(self.Error.missing))
         self.find_button.setVisible(self.Error.missing.is_shown())
+
+    def show_failure(self, error: BaseException) -> None:
+        super().show_failure(error)
+        self.columns.clear(" ".join(map(str, self.Error.active)))  # the bar cuts long messages
 
     def _show(self, result: Result | None) -> None:
         self.loaded = loaded = result.loaded if result else None
@@ -269,7 +276,8 @@ class OWLoadData(DiscoveryWidget):
             self.Warning.not_kept()
             self.keep = False
         if result:
-            self.kept, self._sheets = result.kept, list(result.loaded.sheets)
+            self.kept, columns = result.kept, [c.name for c in result.loaded.columns[:_MAX_LISTED]]
+            self._names = {"sheet": result.loaded.sheets, "basket": columns, "item": columns}
         for message, doubt in ((self.Warning.doubts, True), (self.Information.notes, False)):
             if texts := [note.text for note in notes if note.doubt == doubt]:
                 message("\n".join(texts))
@@ -280,7 +288,7 @@ class OWLoadData(DiscoveryWidget):
         self.reload_button.setEnabled(bool(self.path))
         self.forget_button.setEnabled(bool(self.options))
         self.guesses.setEnabled(bool(self.path))
-        self.guesses.show_reading(self.options, loaded.taken if loaded else None, self._sheets)
+        self.guesses.show_reading(self.options, loaded.taken if loaded else None, self._names)
         self.caption.setText(summary(loaded) if loaded else "")
         self.notes.show_notes(notes)
         if loaded is None:

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from AnyQt.QtCore import pyqtSignal as Signal
+from AnyQt.QtGui import QColor, QPalette
 from AnyQt.QtWidgets import QComboBox, QFormLayout, QGroupBox, QLineEdit, QSpinBox, QWidget
 
+from ....core.basket_reading import LAYOUTS
 from ...common.columns import narrow_combo
 
 _ENCODINGS = {
@@ -43,6 +45,9 @@ _CONTROLS: dict[str, tuple[str, str, Mapping[Any, str] | None]] = {
         "A table has a column per attribute, a basket is a set of items, and a text is prose.",
         {"table": "Table", "baskets": "Baskets", "texts": "Texts"},
     ),
+    "layout": ("Layout", "How the table holds the baskets.", LAYOUTS),
+    "basket": ("Basket column", "Rows with the same value here make one basket.", {}),
+    "item": ("Item column", "The column that names the items.", {}),
     "sheet": ("Sheet", "The sheet of the workbook to read.", {}),
     "encoding": ("Encoding", "Change it if letters with accents look wrong.", _ENCODINGS),
     "separator": ("Separator", "What stands between the cells of a row.", _SEPARATORS),
@@ -69,6 +74,7 @@ _CONTROLS: dict[str, tuple[str, str, Mapping[Any, str] | None]] = {
         None,
     ),
 }
+_SHOWN_IF_USED = ("layout", "basket", "item", "sheet")
 
 
 def _worded(option: str, value: Any) -> str:
@@ -101,7 +107,10 @@ class Guesses(QGroupBox):
 
     def _editor(self, name: str) -> QWidget:
         if name == "unknown":
-            line = QLineEdit()
+            line, palette = QLineEdit(), QPalette()
+            # Orange's dark palettes leave this colour black.
+            palette.setColor(QPalette.PlaceholderText, QColor(140, 140, 140))
+            line.setPalette(palette)
 
             def finished() -> None:
                 if line.isModified():
@@ -120,20 +129,27 @@ class Guesses(QGroupBox):
         return combo
 
     def show_reading(
-        self, chosen: Mapping[str, Any], taken: Mapping[str, Any] | None, sheets: Sequence[str]
+        self,
+        chosen: Mapping[str, Any],
+        taken: Mapping[str, Any] | None,
+        names: Mapping[str, Sequence[str]],
     ) -> None:
-        """Show the choices and the guesses. With no reading, every option can be changed."""
+        """Show the choices and the guesses. `names` has the sheets or columns to choose from."""
         for name, editor in self.editors.items():
             value = chosen.get(name)
             guess = "Guess"
             if value is None and taken is not None:
                 guess = f"{_worded(name, taken[name])} (guessed)" if name in taken else "Not needed"
             enabled = taken is None or name in taken or value is not None
-            editor.setEnabled(enabled)
-            self.layout().labelForField(editor).setEnabled(enabled)
+            for part in (editor, self.layout().labelForField(editor)):
+                part.setEnabled(enabled)
+                if name in _SHOWN_IF_USED and (
+                    taken is not None or value is not None or not chosen
+                ):
+                    part.setVisible(name in (taken or ()) or value is not None)
             editor.blockSignals(True)
             if isinstance(editor, QComboBox):
-                choices = {None: guess, **(_CONTROLS[name][2] or {s: s for s in sheets})}
+                choices = {None: guess, **(_CONTROLS[name][2] or {n: n for n in names[name]})}
                 choices.setdefault(value, str(value))
                 editor.clear()
                 for choice, label in choices.items():

@@ -107,7 +107,8 @@ class Columns(ResultTable):
         arrow = "  ▾" * changeable
 
         def values(n: int) -> str:
-            return "  |  ".join(" ".join(text[:60].split()) for text in columns[n].examples)[:70]
+            text = "  |  ".join(" ".join(text[:60].split()) for text in columns[n].examples)
+            return text if len(text) <= 60 else text[:60] + "…"
 
         shown = [
             Column("Column", "The column's name.", lambda n: columns[n].name[:60]),
