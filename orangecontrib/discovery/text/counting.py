@@ -1,5 +1,6 @@
 """Counting a given vocabulary in each text, into a sparse matrix."""
 
+import mmap
 from collections.abc import Sequence
 from typing import Any
 
@@ -64,8 +65,7 @@ class Counter:
             _, columns[place], counts[place] = parts[index]
             parts[index] = None
 
-        # The latest part first: memory is handed back to the system from its top.
-        share_out(move, range(len(parts))[::-1], span(progress, 0.8, 1))
+        share_out(move, range(len(parts)), span(progress, 0.8, 1))
         shape = n_texts, self._n_columns
         matrix = sp.csr_matrix((counts, columns, sizes.cumsum().astype(np.int32)), shape)
         # A text that lies in several batches has a count from each.
@@ -91,8 +91,11 @@ class Counter:
 
 
 def _narrowed(values: np.ndarray) -> np.ndarray:
-    """Parts wait in the smallest type, since they and the matrix are in memory at once."""
-    return values.astype(np.min_scalar_type(values.max(initial=0)))
+    """Return a part in the smallest type, in memory that the system gets back once it is moved."""
+    dtype = np.min_scalar_type(values.max(initial=0))
+    part = np.frombuffer(mmap.mmap(-1, len(values) * dtype.itemsize + 1), dtype, len(values))
+    part[:] = values
+    return part
 
 
 @intrinsic

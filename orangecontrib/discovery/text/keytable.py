@@ -18,6 +18,10 @@ _ROOMY = 1 << 20  # up to this many slots, a table is kept mostly empty, which i
 class KeyTable:
     """Open addressing with linear probing. Key 0 is never stored, and a missing key has value 0."""
 
+    _keys: np.ndarray
+    _values: np.ndarray
+    _room: int  # for new keys, before the table must grow
+
     def __init__(self, expected: int = 0) -> None:
         wanted = max(min(6 * expected, _ROOMY), expected * 3 // 2, 16)
         self._allocate(wanted.bit_length())

@@ -42,13 +42,13 @@ class Vectorizer(Stored, package=PACKAGE):
 
     def __init__(self, column: str, window: Window, ngrams: list[str], weighting: str) -> None:
         self.column, self.ngrams, self.weighting = column, ngrams, weighting
-        self.options = window._asdict() | {"cleaning": asdict(window.cleaning)}
+        self.options: dict[str, Any] = window._asdict() | {"cleaning": asdict(window.cleaning)}
         self.idf: np.ndarray | None = None
 
     @property
     def window(self) -> Window:
         """How texts are cleaned and cut."""
-        return Window(**self.options | {"cleaning": Cleaning(**self.options["cleaning"])})
+        return Window(**self.options)._replace(cleaning=Cleaning(**self.options["cleaning"]))
 
     @cached_property
     def counter(self) -> Counter:

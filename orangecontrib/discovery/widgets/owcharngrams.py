@@ -20,7 +20,8 @@ from ..text.columns import carried_features, class_columns, other_features, text
 from .common import selection
 from .common.base import DiscoveryWidget
 from .common.columns import ColumnChooser, narrow_combo
-from .common.text import as_html, plain_label
+from .common.forms import Form
+from .common.text import plain_label
 from .views.table import ResultTable
 from .views.text import controls, typical
 from .views.text.reader import Reader, Reading, read
@@ -115,12 +116,11 @@ class OWCharNGrams(DiscoveryWidget):
         self._finding = self.add_task("Finding places…")
         self._reading = self.add_task("Reading the text…", holds_outputs=False)
 
-        form = controls.add_form(self, "Columns")
+        form = Form(self, "Columns", self.restart)
         self.text_chooser = controls.TextChooser(self, self._on_text_column)
         self.class_chooser = ColumnChooser(self, "class_column", self.restart, "(none)")
-        self.class_chooser.setToolTip(as_html("The groups of texts. They never choose n-grams."))
-        form.addRow("Text:", self.text_chooser)
-        form.addRow("Classes:", self.class_chooser)
+        form.add("Text:", self.text_chooser)
+        form.add("Classes:", self.class_chooser, "The groups of texts. They never choose n-grams.")
         controls.add_ngram_controls(self, self.restart)
         gui.rubber(self.controlArea)
 
@@ -314,6 +314,6 @@ class OWCharNGrams(DiscoveryWidget):
                 ("Text shown", self.reader.texts.currentText()),
             ],
         )
-        self.report_text("Notes", [str(m) for group in self.message_groups for m in group.active])
+        self.report_messages()
         self.report_plot("Spectrum", self.reader.spectrum.getPlotItem())
         self.report_results(f"Typical of {self.groups.currentText()}", self.table)

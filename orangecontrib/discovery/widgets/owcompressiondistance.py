@@ -17,6 +17,7 @@ from ..text import Cleaning
 from ..text.compression import Compressed
 from ..text.distances import compress_texts
 from .common.base import DiscoveryWidget
+from .common.forms import Form
 from .common.text import plain_label
 from .views.table import Column, ResultTable
 from .views.text import controls
@@ -87,7 +88,7 @@ class OWCompressionDistance(DiscoveryWidget):
         self.data: Table | None = None
         self._measuring = self.add_task("Compressing…")
         self.text_chooser = controls.TextChooser(self, self.restart)
-        controls.add_form(self, "Text").addRow(self.text_chooser)
+        Form(self, "Text", self.restart).add(None, self.text_chooser)
         controls.add_cleaning(self, self.restart)
         gui.rubber(self.controlArea)
 
@@ -158,5 +159,6 @@ class OWCompressionDistance(DiscoveryWidget):
                 ("Method", self.caption.text()),
             ]
             self.report_facts("Compression", facts)
+            self.report_messages()
             self.report_plot("Distances", self.plot.getPlotItem())
             self.report_results("Nearest texts", self.table)

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from AnyQt.QtCore import Qt
 from Orange.base import Learner, Model
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from Orange.preprocess import Preprocess
@@ -17,11 +16,11 @@ from ..text import MultinomialNBLearner, MultinomialNBModel
 from ..text.bayes import DEFAULT_ALPHA
 from .common.base import DiscoveryWidget
 from .common.columns import narrow_combo
-from .common.text import as_html, plain_label
+from .common.forms import Form
+from .common.text import plain_label
 from .views.plot import value_color
 from .views.table import Column, ResultTable
 from .views.text.bars import MAX_BARS, BarPlot
-from .views.text.controls import add_form
 
 
 class Fitted(NamedTuple):
@@ -71,7 +70,7 @@ class OWMultinomialNB(DiscoveryWidget):
 
     settings_version = 1
     alpha: float = Setting(DEFAULT_ALPHA)
-    learner_name: str = Setting("", schema_only=True)
+    learner_name: str = Setting(name, schema_only=True)
     shown_class: str | None = Setting(None, schema_only=True)
 
     def __init__(self) -> None:
@@ -81,22 +80,14 @@ class OWMultinomialNB(DiscoveryWidget):
         self._fitted: Fitted | None = None
         self._fitting = self.add_task("Fitting…")
 
-        form = add_form(self, "Learner")
+        form = Form(self, "Learner", self.restart)
         name = gui.lineEdit(None, self, "learner_name", callback=self.restart)
-        name.setPlaceholderText(self.name)
+        form.add(None, name, "The learner's name in Test and Score and in Predictions.")
         name.setMinimumWidth(self.fontMetrics().horizontalAdvance(self.name) + 20)
-        form.addRow(name)
         tip = "Added to every count in every class, so that one unseen n-gram rules no class out."
-        alpha = gui.doubleSpin(
-            None, self, "alpha", 0.0001, 100, 0.01, decimals=4, callback=self.restart
-        )
-        alpha.setToolTip(as_html(tip))
-        alpha.setKeyboardTracking(False)
-        alpha.setAlignment(Qt.AlignRight)
-        form.addRow("Smoothing:", alpha)
-        self.classes = narrow_combo()
+        form.spin("Smoothing:", "alpha", 0.0001, 100, tip, decimals=4, singleStep=0.01)
+        self.classes = Form(self, "Show the evidence for", self.restart).add(None, narrow_combo())
         self.classes.activated.connect(self._on_class)
-        add_form(self, "Show the evidence for").addRow(self.classes)
         gui.rubber(self.controlArea)
 
         self.caption, self.table = plain_label(), ResultTable(selectable=False)
@@ -160,8 +151,8 @@ class OWMultinomialNB(DiscoveryWidget):
         bits = np.nan_to_num(rates * np.log2(ratios))
         order = np.argsort(-bits, kind="stable")
         self.caption.setText(
-            f"{percent(np.exp(model.log_priors[index]))} of the rows are {label}. Each occurrence "
-            "of a feature multiplies the odds of this class by the feature's ratio."
+            f"{percent(np.exp(model.log_priors[index]))} of the rows are {label}. A feature's "
+            "ratio says how many times more common it is in them."
         )
         top = order[:MAX_BARS][bits[order[:MAX_BARS]] > 0]
         color = value_color(model.domain.class_var, label)
@@ -187,5 +178,6 @@ class OWMultinomialNB(DiscoveryWidget):
     def send_report(self) -> None:
         self.report_facts("Learner", [("Name", self.learner().name), ("Smoothing", self.alpha)])
         if self._fitted is not None:
+            self.report_messages()
             self.report_plot(self.plot.getPlotItem())
             self.report_results(f"Evidence for {self.classes.currentText()}", self.table)

@@ -47,6 +47,8 @@ class BarPlot(Plot):
         self.getAxis("left").setStyle(showValues=bool(widths), maxTickLevel=0)
         right = len(places) if len(places) < len(widths) else max(len(places), _MIN_BARS)
         top = 1.05 * self._heights.max(initial=1)
+        few = self._heights.dtype.kind == "i" and bool(top < 6)  # a count has no halves
+        self.getAxis("left").setTickSpacing(*(1, 1) * few)
         self.setRange(xRange=(-0.6, right - 0.4), yRange=(0, top), padding=0)
         colors = [ACCENT if place in self._marked else self._color for place in places]
         for heights, opacity in ((self._heights, 0.35), (self._filled, 1)) if colors else ():

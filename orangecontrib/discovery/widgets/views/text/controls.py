@@ -1,12 +1,9 @@
 """The settings of the text widgets."""
 
 from collections.abc import Callable
-from typing import Any
 
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QFormLayout, QHBoxLayout, QLabel
+from AnyQt.QtWidgets import QHBoxLayout, QLabel, QWidget
 from Orange.data import Table
-from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
 from ....text.columns import guess_text_column, text_columns
@@ -14,6 +11,7 @@ from ....text.distances import MAX_COSINE_TEXTS
 from ....text.ngrams import MAX_N
 from ....text.vocabulary import MAX_FEATURES
 from ...common.columns import ColumnChooser
+from ...common.forms import Form, spin_box
 from ...common.text import as_html
 
 #: For each step of `Cleaning`, which is also the name of its setting: the label and the tip.
@@ -37,13 +35,6 @@ WEIGHTING_NAMES = {
 }
 
 
-def add_form(widget: OWWidget, title: str) -> QFormLayout:
-    """Add a titled box to the controls."""
-    form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow, verticalSpacing=4)
-    gui.widgetBox(widget.controlArea, title, orientation=form)
-    return form
-
-
 class TextChooser(ColumnChooser):
     """The column that holds the texts, kept in the setting `text_column`."""
 
@@ -61,9 +52,9 @@ class TextChooser(ColumnChooser):
 
 def add_cleaning(widget: OWWidget, changed: Callable[[], None]) -> None:
     """Add a check box for each step of cleaning."""
-    form = add_form(widget, "Cleaning")
+    form = Form(widget, "Cleaning", changed)
     for name, (label, tip) in CLEANING.items():
-        form.addRow(gui.checkBox(None, widget, name, label, callback=changed, tooltip=as_html(tip)))
+        form.check(label, name, tip)
 
 
 def cleaning_of(widget: OWWidget) -> dict[str, bool]:
@@ -79,45 +70,37 @@ def cleaning_in_words(widget: OWWidget) -> str:
 def add_ngram_controls(widget: OWWidget, changed: Callable[[], None]) -> None:
     """Add the controls of Char N-gram Text, apart from its columns."""
 
-    def spin(setting: str, low: int, high: int, tip: str, callback: Any = changed) -> Any:
-        control = gui.spin(
-            None, widget, setting, low, high, callback=callback, tooltip=as_html(tip)
-        )
-        control.setKeyboardTracking(False)
-        control.setAlignment(Qt.AlignRight)
-        control.setGroupSeparatorShown(True)
-        return control
+    def length(setting: str, other: str, tip: str) -> QWidget:
+        def keep_order() -> None:
+            if widget.n_min > widget.n_max:
+                setattr(widget, other, getattr(widget, setting))
+            changed()
 
-    def bound(moved: str, other: str) -> None:
-        if widget.n_min > widget.n_max:
-            setattr(widget, other, getattr(widget, moved))
-        changed()
+        return spin_box(widget, setting, 1, MAX_N, keep_order, tip)
 
-    form, lengths = add_form(widget, "N-grams"), QHBoxLayout(spacing=6)
-    tip = "The shortest window, in characters."
-    lengths.addWidget(spin("n_min", 1, MAX_N, tip, lambda: bound("n_min", "n_max")), 1)
-    lengths.addWidget(QLabel("to"))
-    tip = "The longest window, in characters."
-    lengths.addWidget(spin("n_max", 1, MAX_N, tip, lambda: bound("n_max", "n_min")), 1)
-    form.addRow("Length n:", lengths)
-    tip = as_html("Slide the window over each word, with a space at either end.")
-    form.addRow(
-        gui.checkBox(None, widget, "within_words", "Within words", callback=changed, tooltip=tip)
-    )
-    names = [name for name, _ in WEIGHTING_NAMES.values()]
-    values = gui.comboBox(None, widget, "weighting", items=names, callback=changed)
-    for index, (_, meaning) in enumerate(WEIGHTING_NAMES.values()):
-        values.setItemData(index, as_html(meaning), Qt.ToolTipRole)
-    form.addRow("Values:", values)
+    form, row = Form(widget, "N-grams", changed), QHBoxLayout(spacing=6)
+    row.addWidget(length("n_min", "n_max", "The shortest window, in characters."), 1)
+    row.addWidget(QLabel("to"))
+    row.addWidget(length("n_max", "n_min", "The longest window, in characters."), 1)
+    form.layout.addRow("Length n:", row)
+    tip = "Slide the window over each word, with a space at either end."
+    form.check("Within words", "within_words", tip)
+    form.combo("Values:", "weighting", list(WEIGHTING_NAMES.values()))
     tip = "Leave out n-grams that occur fewer times in all texts together."
-    form.addRow("Min. count:", spin("min_count", 1, 1_000_000, tip))
-    cap = spin("max_features", 0, MAX_FEATURES, "The cap: keep this many of the most frequent.")
-    cap.setSpecialValueText("All")
-    cap.setSingleStep(1000)
-    form.addRow("Keep at most:", cap)
+    form.spin("Min. count:", "min_count", 1, 1_000_000, tip)
+    large = {"singleStep": 1000, "showGroupSeparator": True}
+    tip = "The cap: keep this many of the most frequent n-grams."
+    form.spin(
+        "Keep at most:", "max_features", 0, MAX_FEATURES, tip, specialValueText="All", **large
+    )
     add_cleaning(widget, changed)
     tip = "Distances are sent for up to this many texts, since they grow with the square."
-    most = spin("max_distance_texts", 0, MAX_COSINE_TEXTS, tip)
-    most.setSpecialValueText("None")
-    most.setSingleStep(1000)
-    add_form(widget, "Distances").addRow("Most texts:", most)
+    Form(widget, "Distances", changed).spin(
+        "Most texts:",
+        "max_distance_texts",
+        0,
+        MAX_COSINE_TEXTS,
+        tip,
+        specialValueText="None",
+        **large,
+    )

@@ -20,7 +20,7 @@ class Square(NamedTuple):
 
     names: Sequence[str]
     distances: np.ndarray
-    low: float  # the range of the distances between different texts
+    low: float  # the range of the colours; a few near copies must not make all else pale
     high: float
     step: int  # every so-manyth text is shown
 
@@ -32,7 +32,7 @@ def arrange(distances: np.ndarray, names: Sequence[str]) -> Square:
     pairs = squareform(shown, checks=False)
     order = leaves_list(linkage(pairs, "average"))
     ordered = [names[row * step] for row in order]
-    return Square(ordered, shown[np.ix_(order, order)], pairs.min(), pairs.max(), step)
+    return Square(ordered, shown[np.ix_(order, order)], np.percentile(pairs, 2), pairs.max(), step)
 
 
 class HeatMap(Plot):
@@ -58,7 +58,7 @@ class HeatMap(Plot):
             return
         names, distances, low, high, step = self._square
         font = self.font()
-        font.setPixelSize(int(np.clip(self.getViewBox().height() / len(names) - 3, 1, 13)))
+        font.setPixelSize(int(np.clip(self.getViewBox().height() / len(names) * 0.85, 1, 13)))
         ticks = [
             (row + 0.5, self.fontMetrics().elidedText(name, Qt.ElideRight, 130))
             for row, name in enumerate(names if font.pixelSize() >= 7 else ())
@@ -67,7 +67,9 @@ class HeatMap(Plot):
         self.getAxis("left").setTicks([ticks])
         self.getAxis("left").setWidth(135 if ticks else 10)
         sample = f" One text in {step}." * (step > 1)
-        self.label_axes(f"Same order across. Full colour: {low:.2f}; none: {high:.2f}.{sample}", "")
+        self.label_axes(
+            f"Same order across. Full colour up to {low:.2f}, none at {high:.2f}.{sample}", ""
+        )
         colors = pg.ColorMap([0, 1], [ACCENT, self.palette().color(QPalette.Base)])
         image = pg.ImageItem(distances, levels=(min(low, high - 1e-6), high))
         image.setLookupTable(colors.getLookupTable())

@@ -98,19 +98,21 @@ class Places(QTextBrowser):
         if len(found.places) < total:
             title += f" Here are {len(found.places)} of its places."
         color, lines, last = ACCENT.name(), [], None
-        marked = f'<td style="background:{color}; color:white"><b>{escape(name)}</b></td>'
+        style = f"background:{color}; color:white; white-space:pre"
+        marked = f'<td style="{style}"><b>{escape(name)}</b></td>'
         for row, before, after in found.places:
             if row != last:
                 link = escape(names[row] or f"Row {row + 1}")
                 lines.append(
                     f'<td colspan=3><a href="#{row}" style="color:{color}">{link}</a></td>'
                 )
-            lines.append(f"<td align=right>{_kept(before)}</td>{marked}<td>{_kept(after)}</td>")
+            left = f'<td width="50%" align=right style="white-space:pre">{_line(before)}</td>'
+            right = f'<td width="50%" style="white-space:pre">{_line(after)}</td>'
+            lines.append(left + marked + right)
             last = row
         rows = "".join(f"<tr>{line}</tr>" for line in lines)
-        self.setHtml(f"<p>{escape(title)}</p><table cellspacing=1>{rows}</table>")
+        self.setHtml(f"<p>{escape(title)}</p><table cellspacing=1 width='100%'>{rows}</table>")
 
 
-def _kept(text: str) -> str:
-    """Return markup that keeps every space and stays on one line."""
-    return re.sub(r"\s", "&nbsp;", escape(text))
+def _line(text: str) -> str:
+    return re.sub(r"\s", " ", escape(text))
