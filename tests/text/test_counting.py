@@ -33,6 +33,7 @@ def cleaned(text):
 def test_counts_equal_count_vectorizers(seed, monkeypatch):
     random = np.random.default_rng(seed)
     monkeypatch.setattr(windows, "BATCH", int(random.choice([7, 100, 10_000])))
+    monkeypatch.setattr(counting, "_MANY_BATCHES", 5)
     texts, within = random_texts(random), seed % 2 == 1
     n_min, n_max = sorted(random.integers(1, 8, 2).tolist())
     cap, least = [None, 5, 40][seed % 3], 1 + (seed % 5 == 0)

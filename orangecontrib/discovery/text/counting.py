@@ -2,6 +2,7 @@
 
 import mmap
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from .keytable import KeyTable
 from .windows import FILLER, OFFSET, Batch, Window, joined_keys
 
 MAX_CELLS = 1_000_000_000
+
+_MANY_BATCHES = 200  # from here on, the parts must leave memory as the matrix fills it
 
 
 class Counter:
@@ -49,7 +52,8 @@ class Counter:
         self, batches: Sequence[Batch], n_texts: int, progress: Progress = silent
     ) -> sp.csr_matrix:
         """Return the counts, texts by n-grams."""
-        parts: list[Any] = share_out(self._count, batches, span(progress, 0, 0.8))
+        count = partial(self._count, mapped=len(batches) > _MANY_BATCHES)
+        parts: list[Any] = share_out(count, batches, span(progress, 0, 0.8))
         sizes = np.zeros(n_texts + 1, np.int64)
         for batch, (row_sizes, _, _) in zip(batches, parts, strict=True):
             sizes[batch.first_row + 1 :][: len(row_sizes)] += row_sizes
@@ -73,7 +77,7 @@ class Counter:
         matrix.sum_duplicates()
         return matrix
 
-    def _count(self, batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _count(self, batch: Batch, mapped: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return how many columns each text has, those columns, and their counts."""
         window, prefixes = self._window, None
         numbers = np.empty((window.n_max - window.n_min + 1, batch.size), np.int32)
@@ -87,12 +91,14 @@ class Counter:
         columns, counts = np.empty((2, numbers.size), np.int32)
         arguments = batch.ends, self._n_columns, tally, seen, sizes, columns, counts
         size = _count_rows(numbers.view(np.uint32), *arguments)
-        return sizes, _narrowed(columns[:size]), _narrowed(counts[:size])
+        return sizes, _narrowed(columns[:size], mapped), _narrowed(counts[:size], mapped)
 
 
-def _narrowed(values: np.ndarray) -> np.ndarray:
-    """Return a part in the smallest type, in memory that the system gets back once it is moved."""
+def _narrowed(values: np.ndarray, mapped: bool) -> np.ndarray:
+    """Return a part in the smallest type. Mapped memory is slower, but is freed at once."""
     dtype = np.min_scalar_type(values.max(initial=0))
+    if not mapped:
+        return values.astype(dtype)
     part = np.frombuffer(mmap.mmap(-1, len(values) * dtype.itemsize + 1), dtype, len(values))
     part[:] = values
     return part
