@@ -20,7 +20,7 @@ from AnyQt.QtTest import QTest  # noqa: E402
 
 from orangecontrib.discovery.widgets.ownomogram import OWNomogram  # noqa: E402
 
-N_STUDIES = 200
+N_STUDIES = 100
 
 
 def table_of(x, y, is_class):
@@ -43,33 +43,36 @@ def agreement(name, data, learner):
 
 
 def coverage(is_class):
-    hits = []
+    effects, predictions = [], []
+    slopes = np.array([1, -0.8, 0.6, -0.4, 0, 0, 0, 0])
     for seed in range(N_STUDIES):
         random = np.random.default_rng(seed)
-        x = random.normal(size=(300, 3))
-        totals, truth = x @ [0.8, -0.5, 0], 0.8 - 0.5
+        x = random.normal(size=(300, len(slopes)))
+        totals = x @ slopes
         y = random.random(300) < expit(totals) if is_class else totals + random.normal(size=300)
         data = table_of(x, y, is_class)
-        scales = Scales(nomogram := Nomogram(AdditiveLearner()(data), data))
+        nomogram = Nomogram(AdditiveLearner()(data), data)
         bootstrap = Bootstrap(nomogram, AdditiveLearner(), data, random_state=seed)
-        slopes = np.exp([0.8, -0.5, 0]) if is_class else [0.8, -0.5, 0]
-        found = zip(contrasts(scales, bootstrap)[::2], slopes, strict=True)
-        low, high = interval(scales.outcome(bootstrap.totals(np.ones(3))))
-        hits.append([c.low < slope < c.high for c, slope in found])
-        hits[-1].append(low < (expit(truth) if is_class else truth) < high)
-    effects, prediction = np.mean(hits, axis=0)[:3].mean(), np.mean(hits, axis=0)[3]
-    return "logistic" if is_class else "linear", f"{effects:.1%}", f"{prediction:.1%}"
+        found = contrasts(Scales(nomogram), bootstrap)[::2]  # those per unit
+        truths = np.exp(slopes) if is_class else slopes
+        effects += [one.low < truth < one.high for one, truth in zip(found, truths, strict=True)]
+        for row in random.normal(size=(5, len(slopes))):
+            low, high = interval(bootstrap.totals(row)[:, 0])
+            predictions.append(low < row @ slopes < high)
+    name = "logistic" if is_class else "linear"
+    return name, f"{np.mean(effects):.1%}", f"{np.mean(predictions):.1%}"
 
 
-def drag(name, data, model=None, settings=None, resampling=False):
-    widget = OWNomogram.__new__(OWNomogram, stored_settings=settings or {})
+def drag(name, data, model=None, learner=None):
+    widget = OWNomogram.__new__(OWNomogram, stored_settings={"n_refits": 0 if learner else 200})
     widget.__init__()
     widget.show()
     widget.resize(widget.sizeHint())
     widget.set_data(data)
     widget.set_model(model)
+    widget.set_learner(learner)
     widget_times(widget.handleNewSignals, lambda: not widget.busy)
-    if resampling:
+    if learner:
         widget.controls.n_refits.setValue(2000)
     view, seconds = widget.view, []
     pixels = np.linspace(view.sheet.ruler.left, view.sheet.ruler.right, 100).astype(int).tolist()
@@ -104,11 +107,14 @@ def main():
     ]
     print_table(["Data", "Model", "Largest difference", "Seconds"], rows, "From a script")
 
+    rows = [coverage(is_class) for is_class in (True, False)]
+    print_table(["Regression", "Effects", "Prediction"], rows, "Coverage of 95% intervals")
+
     wide, wider = generated(1000, 1000), generated(1000, 10_000)
     wide_model = logistic(wide)
     rows = [
         drag("heart_disease, with intervals", heart),
-        drag("heart_disease, while resampling", heart, resampling=True),
+        drag("heart_disease, while Logistic Regression is resampled", heart, None, logistic),
         drag("iris, three classes, with intervals", Table("iris")),
         drag("1,000 × 1,000", wide, wide_model),
     ]
@@ -125,9 +131,6 @@ def main():
             ("1,000 × 10,000, logistic model", {"data": wider, "model": logistic(wider)}),
         ]
     )
-    if N_STUDIES:
-        rows = [coverage(is_class) for is_class in (True, False)]
-        print_table(["Regression", "Effects", "Prediction"], rows, "Coverage of 95% intervals")
 
 
 if __name__ == "__main__":

@@ -180,6 +180,19 @@ class TestNomogram(contract.DataWidgetCase):
         self.feed(model := c.NaiveBayesLearner()(HEART), "model")
         assert self.output("model") is model and not self.messages()
 
+    def test_typed_values_are_checked_against_the_model_too(self):
+        housing = Table("housing")
+        model = r.LinearRegressionLearner()(housing)
+        model.predict = lambda X: np.minimum(model.skl_model.predict(X), 100)
+        self.connect(housing, model)
+        self.type("RM", "50")
+        assert "no longer additive" in self.messages()
+        assert self.sheet is None and self.output("instance") is None
+        self.widget.panel.undo.click()
+        self.settle()
+        assert not self.messages()
+        self.assert_shows_the_model()
+
     def test_a_model_without_probabilities_shows_its_score(self):
         self.connect(HEART, model := c.SVMLearner(kernel="linear")(HEART))
         instance = self.output("instance")

@@ -33,7 +33,6 @@ def require_additive(
     one = rows[random.integers(len(rows), size=200 if len(names) < 200 else 40)]
     other = rows[random.integers(len(rows), size=len(one))]
     blanked = np.where(random.random(one.shape) < 0.3, np.nan, other)
-    blanked[:, :1] = np.where(np.isnan(blanked).all(axis=1)[:, None], other[:, :1], blanked[:, :1])
     for partner in (other, blanked):
         swapped = random.random(one.shape) < 0.5
         four = [one, partner, np.where(swapped, partner, one), np.where(swapped, one, partner)]

@@ -52,7 +52,11 @@ class Bootstrap:
             raise InputError("Most resamples could not be fitted: a class has too few rows.")
         #: Refits x totals, for the typical row.
         self.bases = np.array(bases)
-        self._changes = np.split(np.stack(changes, axis=1), np.cumsum(sizes)[:-1])
+        table = np.stack(changes, axis=1)
+        # Refits repeat the fit's own bias, which plain percentiles would thus count twice.
+        self.bases += nomogram.probe.base - self.bases.mean(axis=0)
+        table += (nomogram.probe.changes(owners, values) - table.mean(axis=1))[:, None]
+        self._changes = np.split(table, np.cumsum(sizes)[:-1])
         self.means = []
         for index, column in enumerate(nomogram.sample.T):
             below, above, share = self._locate(index, column)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.linalg import helmert
+from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import log_softmax
 
 from ..core.progress import Progress
@@ -17,6 +18,7 @@ _N_KNOTS = 7
 _NO_RIDGE = 1e-8  # enough to choose among collinear columns
 _RUNAWAY, _RUNAWAY_RIDGE = 10.0, 0.1
 _CELLS_AT_ONCE = 1_000_000
+_MAX_SOLVED, _MAX_SMOOTHED = 500, 1_000  # coefficients
 
 
 def spline(knots: np.ndarray, heights: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -72,7 +74,6 @@ class Regression:
         self._to_classes = self._to_totals if n_classes != 2 else np.array([[0.0, 1.0]])
         self._coefficients = np.zeros((design.shape[1], len(self._to_totals)))
         self._ridge = np.full(design.shape[1], _NO_RIDGE)
-        self._hessian = np.empty(0)
         self.shrunk: list[int] = []
 
     def fit(self, blocks: Sequence[slice], bends: Sequence[slice]) -> np.ndarray:
@@ -80,7 +81,9 @@ class Regression:
         n_rows, n_columns = self._design.shape
         for bend in bends:
             self._ridge[bend] = 1.0
-        if n_columns - sum(bend.stop - bend.start for bend in bends) > n_rows:
+        n_free = n_columns - sum(bend.stop - bend.start for bend in bends)
+        # Classes can nearly always be split by half as many columns as rows (Cover, 1965).
+        if n_free > (n_rows if self._is_number else n_rows / 2):
             self._ridge[1:], self.shrunk = 1.0, list(range(len(blocks)))
         self._newton()
         while not self._is_number and (runaways := self._runaways(blocks)):
@@ -89,7 +92,7 @@ class Regression:
             self.shrunk += runaways
             self._coefficients[:] = 0
             self._newton()
-        for _ in range(30 if bends else 0):
+        for _ in range(30 if bends and self._coefficients.size <= _MAX_SMOOTHED else 0):
             if self._smooth(bends) < 0.02:
                 break
             self._newton()
@@ -102,7 +105,8 @@ class Regression:
     def _smooth(self, bends: Sequence[slice]) -> float:
         """Update the penalties; return the most by which the degrees of freedom may yet change."""
         n_totals = self._coefficients.shape[1]
-        variances = np.diag(np.linalg.inv(self._hessian)).reshape(n_totals, -1)
+        hessian = self._curvature(self._loss(self._coefficients)[1])
+        variances = np.diag(np.linalg.inv(hessian)).reshape(n_totals, -1)
         freedom = (1 - variances * self._ridge).sum(axis=0)
         scale = 1.0
         if self._is_number:
@@ -131,8 +135,7 @@ class Regression:
         for _ in range(1 if self._is_number else 40):
             residuals = (self._target - fitted) @ self._to_classes.T * self._weights[:, None]
             slope = self._design.T @ residuals - self._ridge[:, None] * self._coefficients
-            self._hessian = self._curvature(fitted)
-            step = np.linalg.solve(self._hessian, slope.T.ravel()).reshape(slope.T.shape).T
+            step = self._step(slope, fitted)
             gain = (step * slope).sum()
             for _ in range(30):
                 new_loss, fitted = self._loss(self._coefficients + step)
@@ -142,6 +145,24 @@ class Regression:
             self._coefficients, loss = self._coefficients + step, new_loss
             if gain < 1e-7:
                 break
+
+    def _step(self, slope: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+        """Solve Newton's equations; by conjugate gradients where many classes make them large."""
+        if slope.shape[1] == 1 or slope.size <= _MAX_SOLVED:
+            return (
+                np.linalg.solve(self._curvature(fitted), slope.T.ravel()).reshape(-1, len(slope)).T
+            )
+
+        def curvature_along(direction: np.ndarray) -> np.ndarray:
+            self._progress(0.5)
+            direction = direction.reshape(slope.shape)
+            moves = fitted * (self._design @ direction @ self._to_classes)
+            moves = (moves - fitted * moves.sum(axis=1, keepdims=True)) * self._weights[:, None]
+            penalty = self._ridge[:, None] * direction
+            return (self._design.T @ (moves @ self._to_classes.T) + penalty).ravel()
+
+        hessian = LinearOperator((slope.size, slope.size), curvature_along, dtype=float)
+        return cg(hessian, slope.ravel(), rtol=0.05, maxiter=100)[0].reshape(slope.shape)
 
     def _curvature(self, fitted: np.ndarray) -> np.ndarray:
         (n_columns, n_totals), mix = self._coefficients.shape, self._to_classes

@@ -15,7 +15,7 @@ from ..core.wording import counted, listed
 from .links import logistic
 
 _PACKAGE = "orangecontrib.discovery.nomogram"
-MAX_COEFFICIENTS = 4_000
+MAX_COEFFICIENTS, MAX_CLASSES = 4_000, 100
 MAX_DESIGN_CELLS = 200_000_000
 
 
@@ -52,7 +52,7 @@ class AdditiveModel(Stored, Model, package=_PACKAGE):
         totals = np.tile(self.intercept, (X.shape[0], 1))
         for index, values in enumerate((X.toarray() if hasattr(X, "toarray") else X).T):
             totals += self.term(index, values)
-        if (link := logistic(self.classes).probabilities) is None or not self.classes:
+        if not self.classes or (link := logistic(self.classes).probabilities) is None:
             return totals[:, 0]
         probabilities = np.zeros((len(totals), len(self.domain.class_var.values)))
         probabilities[:, list(self.classes)] = link(totals)
@@ -149,9 +149,9 @@ class AdditiveLearner(Stored, Learner, package=_PACKAGE):
 
 
 def _require_size(n_rows: int, n_columns: int, n_classes: int) -> None:
-    if not n_rows:
-        return
-    if n_columns * max(n_classes - 1, 1) > MAX_COEFFICIENTS:
+    if n_classes > MAX_CLASSES:
+        raise InputError(f"The target has over {MAX_CLASSES} classes. Choose another column.")
+    if n_columns > MAX_COEFFICIENTS:
         raise InputError(
             f"The model would have over {MAX_COEFFICIENTS:,} coefficients. Select fewer columns, "
             "or connect a learner such as Logistic Regression."

@@ -63,6 +63,13 @@ class Nomogram:
         return [self.target.values[index] for index in self.link.classes]
 
     @property
+    def unit(self) -> str:
+        """What the model's own totals are."""
+        if not self.classes:
+            return "Effect"
+        return "Log odds" if self.link.is_log_odds else "Score"
+
+    @property
     def projected(self) -> list[str]:
         """The variables that are components, as of PCA, since the data has nothing earlier."""
         return [variable.name for variable in self.variables if projection_of(variable)]

@@ -114,7 +114,7 @@ class Scales:
     @property
     def unit(self) -> str:
         """The name of what is added up."""
-        return "Points" if self.in_points else unit_name(self.nomogram)
+        return "Points" if self.in_points else self.nomogram.unit
 
     @property
     def outcome_name(self) -> str:
@@ -182,13 +182,6 @@ class Scales:
         whole, is_time = bool(nomogram.whole[index]), nomogram.variables[index].is_time
         ends = [(value, self.value_text(index, value)) for value in {curve.low, curve.high}]
         return list(ticks.tick_sets(curve.low, curve.high, whole, is_time)) or [ends]
-
-
-def unit_name(nomogram: Nomogram) -> str:
-    """Return what the model's own totals are."""
-    if not nomogram.classes:
-        return "Effect"
-    return "Log odds" if nomogram.link.is_log_odds else "Score"
 
 
 def _rounded(value: float, spread: float) -> str:

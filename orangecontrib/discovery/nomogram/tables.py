@@ -182,5 +182,5 @@ def _compared(scales: Scales, index: int) -> list[tuple[str, float, float, float
     name = f"{scales.value_text(index, high)} against {scales.value_text(index, low)}"
     pairs = [(name, low, high, 1.0)]
     if effect.is_straight and high > low and not nomogram.variables[index].is_time:
-        pairs.insert(0, ("per unit", low, high, high - low))
+        return [("per unit", low, high, high - low), *(pairs if high - low != 1 else [])]
     return pairs

@@ -12,7 +12,6 @@ from Orange.widgets.widget import Input, Msg, Output
 from ..core.columns import all_columns
 from ..core.wording import amount, counted, listed
 from ..nomogram import Bootstrap, NotAdditiveError, Scales, Validation
-from ..nomogram.scales import unit_name
 from ..nomogram.tables import Contrast, instance_table
 from .common.base import DiscoveryWidget
 from .views.nomogram import work
@@ -49,6 +48,12 @@ class OWNomogram(DiscoveryWidget):
         contributions = Output("Contributions", Table, default=True, dynamic=False)
         points = Output("Points", Table, dynamic=False)
         instance = Output("Instance", Table, dynamic=False)
+
+    class Error(DiscoveryWidget.Error):
+        differs = Msg(
+            "At these values the model is no longer additive, so the scales would mislead. "
+            "Undo the edits or choose another row."
+        )
 
     class Warning(DiscoveryWidget.Warning):
         notes = Msg("{}")
@@ -103,6 +108,7 @@ class OWNomogram(DiscoveryWidget):
         self._building = self.add_task("Reading the model…")
         self._reading = self.add_task("Reading the rows…")
         self._tabulating = self.add_task("Making the tables…")
+        self._checking = self.add_task("Checking against the model…", holds_outputs=False)
         self._validating = self.add_task("Cross-validating…", holds_outputs=False)
         self._resampling = self.add_task("Resampling for intervals…", holds_outputs=False)
 
@@ -217,7 +223,7 @@ class OWNomogram(DiscoveryWidget):
             self.Outputs.learner.send(built.learner)
         derived = nomogram.projected
         self.Information.derived(listed(derived, 3), shown=bool(derived))
-        self.panel.units.setItemText(1, unit_name(nomogram))
+        self.panel.units.setItemText(1, nomogram.unit)
         self.tabs.setTabText(1, "Odds Ratios" if nomogram.link.is_log_odds else "Differences")
         self.panel.status.setText(f"The scales equal the model: {nomogram.model.name}.")
         self.Outputs.model.send(nomogram.model)
@@ -289,10 +295,17 @@ class OWNomogram(DiscoveryWidget):
         self.panel.undo.setEnabled(bool(edits))
         self._show_notes(scales, readings)
         self.Outputs.instance.send(instance_table(scales, values[0], readings[0].totals))
+        self._checking.start(work.check, nomogram, values, done=self._on_checked)
         if tabulate or old is None or not scales.draws_as(old):
             arguments = scales, cases.table, self._bootstrap
             self._tabulating.start(work.tabulate, *arguments, done=self._on_tables)
             self._show_validation()
+
+    def _on_checked(self, is_equal: bool) -> None:
+        self.Error.differs(shown=not is_equal)
+        if not is_equal:
+            self.view.clear(str(self.Error.differs))
+            self.Outputs.instance.send(None)
 
     def _show_notes(self, scales: Scales, readings: list[Reading]) -> None:
         nomogram = scales.nomogram

@@ -113,11 +113,12 @@ class LineAxis(Axis):
             width = unit * np.ceil(width / unit) if unit > width / 20 else width
             counts = np.bincount(((distinct - distinct[0] + unit / 2) // width).astype(int), counts)
             distinct = distinct[0] - unit / 2 + width * (np.arange(len(counts)) + 0.5)
+        bounds = QRectF(left - 2.5, 0, right - left + 5, y)
         for x, count in zip(distinct.tolist(), counts.tolist(), strict=True):
             if count:
                 height = max(14 * count / counts.max(), 1.5)
                 box = QRectF(x - width / 2 + 0.4, y - height, width - 0.8, height)
-                self.drawing.boxes.append((box, "mass"))
+                self.drawing.boxes.append((box & bounds, "mass"))
 
 
 class CurveAxis(Axis):
@@ -225,6 +226,8 @@ class LevelAxis(Axis):
                 shortened(text, room), x + (10 if x < middle else -10), y, anchor=x >= middle
             )
             drawing.ticks.append((text, x, y))
+        for y in (0, drawing.height):
+            drawing.line(12, y, self.ruler.right, y, "grid")
         if n_left_out:
             note = f"and {n_left_out:,} rarer values, listed in the Points table"
             drawing.text(note, middle, bottom, role="quiet")

@@ -35,7 +35,7 @@ class Footer:
         self._by_weight = on_paper and scales.per_class
         self._range = scales.total_range()
         self._drawn_for: object = None
-        self.height = _HEIGHT + 18 * len(readings) * (scales.per_class and not on_paper)
+        self.height = _HEIGHT + (4 + 18 * len(readings)) * (scales.per_class and not on_paper)
         self.scale = Drawing(self.height)
         self.ruler = Ruler(left, right, 0, 1)
 

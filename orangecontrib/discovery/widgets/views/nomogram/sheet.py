@@ -88,7 +88,7 @@ class Sheet:
         drawing.text(self.scales.unit, self._names_end, y - 6, 1, NORMAL, True)
         if self.scales.per_class:
             title = f"{self.scales.nomogram.target.name} = {self.scales.label}"
-            drawing.text(shortened(title, self.width - 24, NORMAL, True), 12, 9, 0, NORMAL, True)
+            drawing.text(shortened(title, self.width - 24, NORMAL, True), 12, 10, 0, NORMAL, True)
         for number, reading in enumerate(self.readings):
             x = self._names_end + 12 + number * (self._value_width + 4)
             if len(self.readings) > 1:

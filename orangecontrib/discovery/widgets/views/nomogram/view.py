@@ -62,8 +62,11 @@ class NomogramView(QAbstractScrollArea):
     @property
     def rows_area(self) -> QRect:
         """Where the rows are seen."""
-        footer = self.sheet.footer.height if self.sheet else 0
-        return self.viewport().rect().adjusted(0, HEADER, 0, -footer)
+        area = self.viewport().rect().adjusted(0, HEADER, 0, 0)
+        if self.sheet is not None:
+            room = area.height() - self.sheet.footer.height
+            area.setHeight(min(room, int(self.sheet.rows_height) + 16))
+        return area
 
     @property
     def origin(self) -> int:

@@ -96,6 +96,7 @@ def read(
 ) -> tuple[Cases, str]:
     """Return the rows to step through, and why the instances cannot be used, if so."""
     problem = ""
+    Scales(nomogram)  # measures every effect, which the window would otherwise wait for
     if instances is not None and len(instances):
         try:
             values = nomogram.read(instances)
@@ -114,6 +115,15 @@ def _new_labels(nomogram: Nomogram, instances: Table) -> str:
     return (
         f"Values of the instances that the model has not seen count as unknown, in {listed(names)}."
     )
+
+
+def check(nomogram: Nomogram, values: np.ndarray, _: Progress) -> bool:
+    """Tell whether the scales equal the model at the rows shown, which may be unlike any data."""
+    try:
+        nomogram.check(nomogram.probe.table(values), values)
+    except NotAdditiveError:
+        return False
+    return True
 
 
 def tabulate(
