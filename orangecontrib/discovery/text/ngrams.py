@@ -7,8 +7,10 @@
 (['an', 'na', '␣a'], [[2.0, 2.0, 0.0], [2.0, 0.0, 1.0]])
 """
 
+import gc
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from numbers import Integral
@@ -151,14 +153,15 @@ class Spectra:
         taken = {other.name for other in others}
         decimals = 0 if vectorizer.weighting in ("count", "binary") else None
         features, progress = [], span(progress_callback)
-        for index, name in enumerate(self.names):
-            if index % 2000 == 0:
-                progress(index / len(self.names))
-            if name in taken:  # no n-gram has a plain space, so the new name is free among them
-                name = get_unique_names(list(taken), name)
-            source = NGramColumn(vectorizer, index)
-            features.append(ContinuousVariable(name, decimals, source, sparse=True))
-            features[-1].attributes[MARK] = True
+        with _no_collections():
+            for index, name in enumerate(self.names):
+                if index % 2000 == 0:
+                    progress(index / len(self.names))
+                if name in taken:  # no n-gram has a plain space, so the new name is free among them
+                    name = get_unique_names(list(taken), name)
+                source = NGramColumn(vectorizer, index)
+                features.append(ContinuousVariable(name, decimals, source, sparse=True))
+                features[-1].attributes[MARK] = True
         values = weigh(counts, vectorizer.weighting, vectorizer.idf)
         if values.data.base is not None and values.data.base.shape == values.data.shape:
             values.data = values.data.base  # Orange would copy a view, and double the memory
@@ -260,3 +263,15 @@ def source_of_ngrams(data: Table) -> str | None:
         if isinstance(feature.compute_value, NGramColumn):
             return feature.compute_value.compute_shared.column
     return None
+
+
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """Thousands of new variables set off full garbage collections, each as slow as the counting."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
