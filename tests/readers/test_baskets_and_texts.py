@@ -117,6 +117,12 @@ def test_a_text_a_line(reading, line, kind):
     assert columns(loaded.data) == {"text": TEXTS * 2, **labels}
 
 
+@pytest.mark.parametrize("last", ['She will not come back."', "She will not come back."])
+def test_quotes_in_prose_join_no_lines(reading, last):
+    lines = ["He waited for a day.", '"It is far too late.', last]
+    assert columns(reading("\n".join(lines), "a.txt").data) == {"text": lines}
+
+
 def test_short_texts_lose_no_line(reading):
     found = columns(reading("en\tHello\nhr\tBok\npl\tCześć\n", kind="texts").data)
     assert found == {"label": ["en", "hr", "pl"], "text": ["Hello", "Bok", "Cześć"]}

@@ -130,6 +130,10 @@ def test_short_years_and_day_numbers(column):
     assert column(["86400000000"], types={"x": "time"})[0] == ["4707-11-29"]
 
 
+def test_codes_with_points(column):
+    assert column(["250.0", "250.00", "008.45"], "ICD code")[0] == ["250.0", "250.00", "008.45"]
+
+
 def test_namibia(column):
     assert column(["NA", "DE"], "country")[0] == ["NA", "DE"]
     assert column(["NA", "AG"], "genotype")[0] == [None, "AG"]

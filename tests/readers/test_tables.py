@@ -122,6 +122,8 @@ def test_what_is_left_out_is_named(reading):
         ('"a" "b"\n"1" 3 4\n"2" 5 6\n', ["Column 1", "a", "b"], 2),
         ("a,a,b\n1,2,3\n4,5,6\n", ["a (1)", "a (2)", "b"], 2),
         ("weight\n61,5\n70,25\n80\n", ["weight"], 3),
+        ("sex\n\nF\nM\nF\n", ["sex"], 3),
+        ("Survey\n\nage\n5\n6\n", ["age"], 2),
         ("name\nAna Novak\nIvo Horvat\n", ["name"], 2),
         ("weight, kg;height, cm\n61,5;170\n70;180\n", ["weight, kg", "height, cm"], 2),
         ("who,a,b\nAnn,<5,<2\nBob,7,8\nCy,9,3\nDi,6,4\n", ["who", "a", "b"], 4),

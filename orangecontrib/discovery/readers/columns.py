@@ -28,6 +28,7 @@ MAX_CATEGORIES = 100
 _CODE = re.compile(r"0\d+|\d{16,}|\+\d{8,}|\d\d+[Ee]\d+")
 #: A number with a fraction or thousands marks. Programs that hold ids as floats add .0 to them.
 _FORMATTED = re.compile(r"(?!\d+\.0$)[-+]?\d*([., ]\d+)+([Ee][-+]?\d+)?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([, ]\d{3})+")
 _SAMPLE = 100
 
 
@@ -71,11 +72,8 @@ class Column:
             if chosen not in ("numeric", "time") and not all(map(is_value, rest or ["x"])):
                 marks = {mark for mark in marks if mark.casefold() not in words.NO_NUMBER}
                 marks -= words.DASHES if "+" in rest else set()
-                marks -= (
-                    {"NA"}
-                    if words.names_a_place(self.name) and all(len(r) == 2 for r in rest)
-                    else set()
-                )
+                if words.names_a_place(self.name) and all(len(label) == 2 for label in rest):
+                    marks.discard("NA")
         marks -= {"", *self._declared.values}
         if marks or "" in self.labels:
             self._relabel(["" if label in marks else label for label in self.labels])
@@ -133,9 +131,9 @@ class Column:
 
     def _are_ids(self, named_id: bool) -> bool:
         odd = [x for x in self.labels if not x.isdecimal() or x[0] == "0" or len(x) > 15]
-        if any(_FORMATTED.fullmatch(label) for label in odd):
-            return False
-        return named_id or any(map(_CODE.fullmatch, odd))
+        if named_id:  # even 250.0 and 250.00 are two codes
+            return not any(map(_GROUPED.fullmatch, odd))
+        return any(map(_CODE.fullmatch, odd)) and not any(map(_FORMATTED.fullmatch, odd))
 
     def _are_compact_dates(self) -> bool:
         return all(re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d", label) for label in self.labels)

@@ -116,7 +116,7 @@ class Delimited(Sheet):
         self._enclosed = re.compile(rf'{opens}(?:[^"]++|"")*+" *(?![^{mark}\n])')
         self._opened = re.compile(rf"{opens}[^{mark}\n]*")
         self._sound = re.compile(rf'(?:[^"]++|{self._enclosed.pattern}|(?!{opens})")*+')
-        notes = []
+        notes, self._cut_at = [], 0
         self._ends, stray = self._block_ends()
         if stray is not None:
             notes.append(self._keep_stray_quotes(stray))
@@ -158,10 +158,7 @@ class Delimited(Sheet):
         text, line = self._text, self._text.count("\n", 0, at) + 1
         is_last = text.find('"', at + 1) < 0 and not text.endswith("\n") and self._mark != "\t"
         if is_last and (text.find("\n", at) < 0 or self._enclosed.search(text, 0, at)):
-            raise InputError(
-                f"The file is cut off: the quoted cell in line {line:,} never ends. "
-                "Copy or save it again, or close the quote."
-            )
+            self._cut_at = line  # only a table is refused for it; prose may end so
         in_line = re.compile(self._enclosed.pattern.replace('[^"]', '[^"\\n]'))
         if self.separator == "\t" or not in_line.search(text):
             self._dialect["quoting"] = csv.QUOTE_NONE
@@ -174,6 +171,11 @@ class Delimited(Sheet):
         return Note(f"Quotes that do not enclose a cell, as in line {line:,}, were kept as text.")
 
     def grid(self, start: int, measures: Collection[int], decimal: str, progress: Progress) -> Grid:
+        if self._cut_at:
+            raise InputError(
+                f"The file is cut off: the quoted cell in line {self._cut_at:,} never ends. "
+                "Copy or save it again, or close the quote."
+            )
         above = self._rows_of(self._text)
         deque(islice(above, start), 0)
         first = sum(map(len, islice(lines_of(self._text), above.line_num)))

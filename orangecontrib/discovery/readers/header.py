@@ -24,6 +24,7 @@ _ORANGE_TYPES = {
 _ORANGE_ROLES = {"class": "target", "meta": "meta", "weight": "weight", "ignore": "skip"}
 _ORANGE_ROLES |= {word[0]: role for word, role in _ORANGE_ROLES.items()}
 _ORANGE_PREFIX = re.compile(r"([cimw][CNDST]?|[CNDST][cimw]?)#(\S.*)")
+_COMMENT = re.compile(r"#( |$)|```")
 _LIST_MARK = re.compile(r" ?[,;|] ?")
 _ROWS_COMPARED, _COLUMNS_COMPARED = 40, 200
 
@@ -113,14 +114,13 @@ def _guess_top(head: list[Row]) -> int:
         return 0
     usual = filled[len(filled) * 3 // 4]
     used = [n for n, row in enumerate(head) if any(row)]
-    rows = [
-        n
-        for n in used
-        if not re.match(r"#( |$)|```", head[n][0]) or _n_filled(head[n]) >= usual > 1
-    ]
-    rows = rows or used
-    if usual == 1:
-        return rows[1] if len(rows) > 2 and rows[1] > rows[0] + 1 == rows[1] - 1 else rows[0]
+    comments = {
+        n for n in used if _COMMENT.match(head[n][0]) and _n_filled(head[n]) < max(usual, 2)
+    }
+    rows = [n for n in used if n not in comments] or used
+    if usual == 1:  # a title is set off by an empty row, but so is a name by an unknown value
+        is_apart = len(rows) > 2 and rows[1] == rows[0] + 2
+        return rows[is_apart and is_header(head[rows[1]], head[rows[1] + 1 :])]
     # A header may lack the name of the first column.
     full = next(n for n in rows if _n_filled(head[n]) + (not head[n][0]) >= usual)
     row, below = head[full], head[full + 1 :]

@@ -124,18 +124,19 @@ def _are_text_lines(text: str, sheet: Sheet, header: Header, options: Options, s
     names = [column.name for column in header.columns]
     if is_even and any(_TEXT_NAME.search(name) and len(name.split()) < 3 for name in names):
         return False
-    has_breaks = any("\n" in cell for row in rows for cell in row)
+    quotes_cells = sheet.separator != "\t" and (width > 1 or suffix in _TABLE_SUFFIXES)
+    has_breaks = quotes_cells and any("\n" in cell for row in rows for cell in row)
     if is_even and ((width > 2 and len(rows) > 2) or has_breaks):
         return False
     # Two columns under names, unless the names are a label that recurs or a sentence.
-    if is_even and len(names) == 2 and not any(texts.is_prose([name]) for name in names):
-        repeats = len({row[0] for row in rows}) < len(rows) or len({row[-1] for row in rows}) < len(
-            rows
-        )
-        if repeats or options.kind is None:
-            return False
+    are_names = len(names) == 2 and not any(texts.is_prose([name]) for name in names)
+    n_labels = min(len({row[end] for row in rows}) for end in (0, -1))
+    if is_even and are_names and (n_labels < len(rows) or options.kind is None):
+        return False
     if options.kind == "texts":
         return True
+    if is_even and width == 2 and n_labels == len(rows) > 10:  # ids, not labels
+        return False
     if sheet.separator == "\t" and texts.find_label(text, options.separator):
         return texts.is_prose([max(line.split("\t"), key=len) for line in lines])
     # Items may have long names, but do not end as sentences do.
