@@ -14,12 +14,13 @@ def data_folder(description):
     return parser.parse_args().data
 
 
-def timed(function, repeats=5):
+def timed(function, repeats=5, warm_up=True):
     """Return the median seconds of a call, after one call to warm up, and its result."""
-    result, seconds = function(), []
+    result, seconds = function() if warm_up else None, []
     for _ in range(repeats):
+        result = None  # freeing it is no part of the next call
         start = time.perf_counter()
-        function()
+        result = function()
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds), result
 

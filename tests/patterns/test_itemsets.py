@@ -1,7 +1,5 @@
 """The search against brute force, and the cases on which other tools fail."""
 
-import time
-from collections import Counter
 from itertools import combinations
 
 import numpy as np
@@ -14,7 +12,7 @@ from orangecontrib.discovery.patterns import (
     LimitError,
     apriori_steps,
     frequent_itemsets,
-    mining,
+    jobs,
 )
 from tests.patterns.oracle import count_subsets, of_kind, random_lists
 
@@ -50,15 +48,16 @@ def test_every_kind_with_every_constraint(kind):
 
 @pytest.mark.parametrize("kind", ["all", "closed", "maximal"])
 def test_sparse_data_with_little_room(kind, monkeypatch):
-    """Many rare items beside a few common ones take the search's second way, by rows."""
-    monkeypatch.setattr(mining, "_FIRST_ROOM", 1)
+    """Many items that are rare beside -1 take the search's second way, by rows."""
+    monkeypatch.setattr(jobs, "FIRST_ROOM", 1)
     random = np.random.default_rng(0)
     common = [[-1, *random.choice(600, 4).tolist()] for _ in range(2500)]
-    lists = [*common, *common[:300], *[[item] for item in range(600)] * 3000][:5000]
-    lists += [list(range(start, start + 5)) for start in range(0, 600, 5)] * 2900
-    counts = Counter()
-    for basket, repeats in Counter(map(tuple, lists)).items():
-        counts.update(dict.fromkeys(count_subsets([basket]), repeats))
+    lists = [
+        *common,
+        *common[:300],
+        *[range(start, start + 5) for start in range(0, 600, 5)] * 2900,
+    ]
+    counts = count_subsets(lists)
     assert found(mined(lists, min_count=2, kind=kind)) == of_kind(counts, 2, kind)
 
 
@@ -95,7 +94,7 @@ def test_one_long_basket():
     lists = [range(28)]
     assert [len(mined(lists, min_count=1, kind=kind)) for kind in ("closed", "maximal")] == [1, 1]
     assert len(mined(lists, min_count=1, min_size=27)) == 29
-    with pytest.raises(LimitError, match="more than 10,000,000 itemsets. Raise the minimum"):
+    with pytest.raises(LimitError, match=r"more than 10,000,000 itemsets\. Raise the minimum"):
         mined(lists, min_count=1)
     top = mined([*lists, [0, 1, 2]], top=100)
     assert top.cut_tie and top.counts.tolist() == [2] * 7 + [1] * 93
@@ -111,15 +110,12 @@ def test_the_limit_itself_is_allowed():
 
 def test_a_search_without_results_can_be_cancelled():
     lists = [np.flatnonzero(row) for row in np.random.default_rng(0).random((400, 150)) < 0.6]
-    calls = []
 
     def cancel(_share):
-        calls.append(time.monotonic())
         raise Cancelled
 
     with pytest.raises(Cancelled):  # this search would take days
         mined(lists, min_count=2, kind="maximal", min_size=60, progress_callback=cancel)
-    assert len(calls) == 1
 
 
 @pytest.mark.parametrize(

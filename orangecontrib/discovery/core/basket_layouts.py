@@ -35,6 +35,7 @@ class Source:
     class_items: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     coders: dict[str, Coder] = field(default_factory=dict)  # by column
+    has_intervals: bool = False
 
 
 Read = tuple[list[str], sp.csr_matrix]
@@ -55,13 +56,13 @@ def read_layout(
     return *read(data, source), source
 
 
-def _column(data: Table, name: str | None, what: str) -> Column:
+def chosen_column(data: Table, name: str | None, what: str) -> Column:
     if name is None:
         raise InputError(f"Choose the column that names the {what}.")
     return Column(data, named(data.domain, name))
 
 
-def _from_pairs(baskets: np.ndarray, items: np.ndarray, n_baskets: int, names: list[str]) -> Read:
+def from_pairs(baskets: np.ndarray, items: np.ndarray, n_baskets: int, names: list[str]) -> Read:
     """Return the items that occur, in alphabetical order, and their matrix."""
     used = np.flatnonzero(np.bincount(items, minlength=len(names)))
     ordered = natural_sorted([names[item] for item in used])
@@ -70,24 +71,36 @@ def _from_pairs(baskets: np.ndarray, items: np.ndarray, n_baskets: int, names: l
     return ordered, sp.csr_matrix(cells, (n_baskets, len(ordered)))
 
 
-def _lines(data: Table, source: Source) -> Read:
-    reading = source.reading
-    basket, item = _column(data, reading.basket, "basket"), _column(data, reading.item, "item")
-    if basket.name == item.name:
-        raise InputError(f"'{item.name}' cannot name both the basket and the item. Choose another.")
-    reasons = {f"no '{basket.name}'": basket.codes < 0, f"no '{item.name}'": item.codes < 0}
-    if reading.quantity is not None:
-        quantities = values_of(data, ContinuousVariable(reading.quantity))
-        reasons = {"a quantity of zero or less": quantities <= 0, **reasons}
+def usable_lines(
+    data: Table, unknown: dict[str, np.ndarray], quantity: str | None, notes: list[str]
+) -> np.ndarray:
+    """Tell which lines are no returns and lack no column in `unknown`, and note the others."""
+    reasons = {f"no '{name}'": rows for name, rows in unknown.items()}
+    if quantity is not None:
+        returns = values_of(data, ContinuousVariable(quantity)) <= 0
+        reasons = {"a quantity of zero or less": returns, **reasons}
     kept = np.ones(len(data), bool)
     for reason, rows in reasons.items():
         if n_rows := int((rows & kept).sum()):
-            source.notes.append(f"Left out: {counted(n_rows, 'line')} with {reason}.")
+            notes.append(f"Left out: {counted(n_rows, 'line')} with {reason}.")
         kept &= ~rows
+    return kept
+
+
+def _lines(data: Table, source: Source) -> Read:
+    reading = source.reading
+    basket, item = (
+        chosen_column(data, reading.basket, "basket"),
+        chosen_column(data, reading.item, "item"),
+    )
+    if basket.name == item.name:
+        raise InputError(f"'{item.name}' cannot name both the basket and the item. Choose another.")
+    unknown = {column.name: column.codes < 0 for column in (basket, item)}
+    kept = usable_lines(data, unknown, reading.quantity, source.notes)
     baskets, used = pd.factorize(basket.codes[kept])
     source.basket_of_row = pd.Index(used).get_indexer(basket.codes)
     source.labels, source.label_name = [basket.labels[code] for code in used], basket.name
-    return _from_pairs(baskets, item.codes[kept], len(used), item.labels)
+    return from_pairs(baskets, item.codes[kept], len(used), item.labels)
 
 
 def _label_rows(source: Source, columns: list[Column]) -> None:
@@ -105,7 +118,7 @@ def _slots(data: Table, source: Source) -> Read:
     _label_rows(source, others)
     _note_unused(source, [c.name for c in others if not c.is_yes_no or c.labels])
     codes, names = shared_codes(slots)
-    return _from_pairs(np.nonzero(codes >= 0)[0], codes[codes >= 0], len(data), names)
+    return from_pairs(np.nonzero(codes >= 0)[0], codes[codes >= 0], len(data), names)
 
 
 def _note_unused(source: Source, names: list[str]) -> None:
@@ -114,13 +127,13 @@ def _note_unused(source: Source, names: list[str]) -> None:
 
 
 def _cell(data: Table, source: Source) -> Read:
-    column = _column(data, source.reading.item, "items")
+    column = chosen_column(data, source.reading.item, "items")
     _label_rows(source, [Column(data, v) for v in all_columns(data.domain) if v != column.variable])
     separator = column.separator or ","
     cells = [split_cell(label, separator) for label in column.labels]
     items, names = pd.factorize(np.array([item for cell in cells for item in cell], object))
     owners = np.repeat(np.arange(len(cells)), [len(cell) for cell in cells])
-    ordered, matrix = _from_pairs(owners, items, len(cells) + 1, list(names))
+    ordered, matrix = from_pairs(owners, items, len(cells) + 1, list(names))
     return ordered, matrix[column.codes]  # the last row, -1, is empty
 
 
@@ -197,6 +210,7 @@ def _choose_coders(data: Table, columns: list[Column], source: Source) -> dict[s
             if len(pd.unique(values)) > reading.intervals + 1:
                 cuts = _cuts(values, reading.intervals, column.variable)
                 coders[column.name] = partial(_intervals, column.variable, cuts)
+                source.has_intervals = True
     return coders
 
 

@@ -51,10 +51,8 @@ def guess_reading(data: Table, layout: str | None = None) -> Reading:
         return Reading(layout)
     if layout is None and (sp.issparse(data.X) or sp.issparse(data.metas)):
         return Reading(FLAGS)
-    variables = all_columns(data.domain)
-    head = data[: min(_ROWS_TO_GUESS_FROM, max(200, _CELLS_TO_GUESS_FROM // (len(variables) + 1)))]
-    columns = [Column(head, variable) for variable in variables]
-    if not len(head) or not columns:
+    columns = first_rows(data)
+    if not len(data) or not columns:
         return Reading(layout or TABLE)
     if layout == LINES:
         return _lines(columns, False)[0]
@@ -78,10 +76,29 @@ def guess_reading(data: Table, layout: str | None = None) -> Reading:
     return Reading(FLAGS if n_flags > len(features) / 2 else TABLE)
 
 
+def item_merit(column: Column) -> tuple[bool, bool, bool, int]:
+    """Return what speaks for a column naming the items. The first says that its name does."""
+    is_code = names.suggests(column.variable, names.IDENTIFIER)
+    is_text = not column.variable.is_continuous
+    return names.suggests(column.variable, names.ITEM), is_text, not is_code, len(column.labels)
+
+
+def quantity_column(columns: list[Column]) -> Column | None:
+    """Return the column whose name says that it holds the quantities bought."""
+    named = (column for column in columns if names.suggests(column.variable, names.QUANTITY))
+    return next((column for column in named if column.variable.is_primitive()), None)
+
+
+def first_rows(data: Table) -> list[Column]:
+    """Return the columns of as many rows as a guess needs."""
+    variables = all_columns(data.domain)
+    head = data[: min(_ROWS_TO_GUESS_FROM, max(200, _CELLS_TO_GUESS_FROM // (len(variables) + 1)))]
+    return [Column(head, variable) for variable in variables]
+
+
 def _lines(columns: list[Column], has_target: bool) -> tuple[Reading, bool]:
     """Return the best columns for receipt lines, and whether they look like such."""
-    quantities = [c for c in columns if names.suggests(c.variable, names.QUANTITY)]
-    quantity = next((c for c in quantities if c.variable.is_primitive()), None)
+    quantity = quantity_column(columns)
     usable = [c for c in columns if c is not quantity and c.is_label and not c.is_yes_no]
     usable = usable or columns
 
@@ -95,12 +112,7 @@ def _lines(columns: list[Column], has_target: bool) -> tuple[Reading, bool]:
         return 0 < len(column.labels) < int((column.codes >= 0).sum())
 
     def is_grouped(column: Column) -> bool:
-        return np.count_nonzero(np.diff(column.codes)) < len(column.labels)
-
-    def item_merit(column: Column) -> tuple[bool, bool, bool, int]:
-        is_code = names.suggests(column.variable, names.IDENTIFIER)
-        is_text = not column.variable.is_continuous
-        return names.suggests(column.variable, names.ITEM), is_text, not is_code, len(column.labels)
+        return int(np.count_nonzero(np.diff(column.codes))) < len(column.labels)
 
     basket = max(usable, key=lambda c: (repeats(c), basket_hint(c), is_grouped(c)))
     others = [column for column in usable if column is not basket]

@@ -38,3 +38,6 @@ ITEM = stems(
     "diagnos symptom event what. товар наименован продукт proizvod artik izdel produkt towar"
 )
 QUANTITY = stems("quantit qty count. units. pieces. колич кол. količ kolic ilość ilosc liczba")
+TIME = stems(
+    "time date day. week. month. year. when. position step. дат врем datum vrijeme czas čas. data."
+)

@@ -1,4 +1,4 @@
-"""Frequent itemsets and association rules.
+"""Frequent itemsets, association rules and sequential patterns.
 
 >>> baskets = Baskets.from_lists([["ham", "eggs"], ["ham", "eggs"], ["ham", "tea"]])
 >>> itemsets = frequent_itemsets(baskets, min_count=2)
@@ -10,6 +10,8 @@ from ..core.baskets import Baskets, Reading, guess_reading
 from .apriori import apriori_steps
 from .itemsets import Itemset, Itemsets, frequent_itemsets
 from .rules import Rule, Rules, association_rules
+from .sequence_data import Sequences
+from .sequences import SequencePattern, SequencePatterns, SequenceRules, frequent_sequences
 from .suggestions import suggest
 from .tree import LimitError
 
@@ -21,9 +23,14 @@ __all__ = [
     "Reading",
     "Rule",
     "Rules",
+    "SequencePattern",
+    "SequencePatterns",
+    "SequenceRules",
+    "Sequences",
     "apriori_steps",
     "association_rules",
     "frequent_itemsets",
+    "frequent_sequences",
     "guess_reading",
     "suggest",
 ]

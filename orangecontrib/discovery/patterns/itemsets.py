@@ -12,7 +12,7 @@ from . import covers
 from .mining import mine
 from .results import Patterns
 from .search import ALL, MAXIMAL, Goal
-from .support import Support
+from .support import Support, check_sizes
 from .tree import MAX_RESULTS, Tree, groups, joined
 
 KINDS = ("all", "closed", "maximal")
@@ -82,8 +82,7 @@ def frequent_itemsets(
     support = Support.of(len(baskets), min_support, min_count, top)
     if kind not in KINDS:
         raise InputError(f"The kind must be one of {', '.join(KINDS)}.")
-    if max_size is not None and max_size < max(1, min_size):
-        raise InputError("The greatest size is below the least. Change one of them.")
+    check_sizes(min_size, max_size)
     required, excluded = baskets.numbers(require), baskets.numbers(exclude)
     if both := set(required) & set(excluded):
         raise InputError(f"'{baskets.names[min(both)]}' is both required and excluded.")

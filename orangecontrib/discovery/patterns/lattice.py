@@ -87,7 +87,8 @@ def split(
 ) -> np.ndarray:
     """Return the rules from these sets, as rows of (whole set, antecedent, consequent)."""
     jobs = [sets[start : start + _SETS_PER_JOB] for start in range(0, len(sets), _SETS_PER_JOB)]
-    stop, found = np.zeros(1, np.uint8), []
+    stop = np.zeros(1, np.uint8)
+    found: list[int] = []
 
     def run(some: np.ndarray, rules: np.ndarray, most: int) -> int:
         return _split(lattice, some, wanted, most, _blank_stack(lattice), stop, rules)

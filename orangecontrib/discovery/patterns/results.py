@@ -57,7 +57,7 @@ class Patterns:
     @cached_property
     def nodes(self) -> np.ndarray:
         """The patterns' places in the tree. They are sorted when first asked for."""
-        nodes = np.flatnonzero(self.tree.counts)
+        nodes = np.flatnonzero(self.tree.counts > 0)
         keys = [self.tree.sizes[nodes], self.total - self.tree.counts[nodes]]
         keys = [key.astype(np.min_scalar_type(key.max(initial=0))) for key in keys]
         if len(nodes) <= _MAX_ALPHABETICAL:
@@ -65,7 +65,7 @@ class Patterns:
         return nodes[np.lexsort(keys)]
 
     def __len__(self) -> int:
-        return len(self.nodes) if "nodes" in vars(self) else int(np.count_nonzero(self.tree.counts))
+        return len(self.nodes) if "nodes" in vars(self) else self.tree.n_results
 
     def __iter__(self) -> Iterator[Any]:
         for start in range(0, len(self), AT_ONCE):
@@ -90,14 +90,14 @@ class Patterns:
 
     @property
     def counts(self) -> np.ndarray:
-        return self.tree.counts[self.nodes]
+        return np.abs(self.tree.counts[self.nodes])
 
     @property
     def sizes(self) -> np.ndarray:
         return self.tree.sizes[self.nodes]
 
     def rows(self, nodes: np.ndarray) -> np.ndarray:
-        """Return the items of nodes of one size, a row each, in the order in which they are read."""
+        """Return the items of nodes of one size, a row each, in the order of reading."""
         rows = self.tree.rows(nodes)
         return rows if self.ORDER_MATTERS else np.sort(rows, axis=1)
 

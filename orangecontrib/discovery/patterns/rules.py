@@ -44,6 +44,7 @@ class Rules:
     ) -> None:
         self._sets, self._links, self._parts = sets, links, parts
         self._max_consequent = max_consequent
+        self.cut_tie = sets.cut_tie
         self._p_values: np.ndarray | None = None
         self.baskets, self.total, self.min_count = sets.baskets, sets.total, sets.min_count
 
@@ -205,5 +206,5 @@ def association_rules(
     wanted = lattice.Splits(min_confidence * (1 - 1e-12), most, allowed)
     rules = lattice.split(links, given, wanted, int(limit), span(progress_callback, 0.6, 1))
     sets = Itemsets(baskets, links.tree(), itemsets.min_count)
-    sets.nodes = np.arange(len(links.counts))
+    sets.nodes, sets.cut_tie = np.arange(len(links.counts)), itemsets.cut_tie
     return Rules(sets, links, rules, most)

@@ -10,17 +10,18 @@ item at all is frequent with it. Neither test needs the sets found so far, so br
 different threads.
 """
 
+# mypy: disable-error-code="assignment"
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.kernels import intrinsic, kernel, lean
 from .database import Database
+from .tree import OVER_LIMIT, STACK_FULL, STOPPED, TREE_FULL
 
 ALL, CLOSED, MAXIMAL = range(3)
-# The cells of `Found.state`, and the values of its STATUS.
+# The cells of `Found.state`.
 N_NODES, N_RESULTS, LENGTH, N_WRITTEN, N_PERFECT, STATUS = range(6)
-RUNNING, TREE_FULL, STACK_FULL, OVER_LIMIT, STOPPED = range(5)
 # The columns of `Stack.entries` and of `Stack.levels`.
 _ITEM, _COUNT, _AT = range(3)
 _FIRST, _NEXT, _END, _LAST, _TOP, _LENGTH, _N_PERFECT = range(7)

@@ -43,13 +43,19 @@ class Support(NamedTuple):
         return cls(None, int(top or DEFAULT_TOP))
 
 
+def check_sizes(min_size: int, max_size: int | None) -> None:
+    """Refuse sizes that nothing can have."""
+    if max_size is not None and max_size < max(1, min_size):
+        raise InputError("The greatest size is below the least. Change one of them.")
+
+
 def search_top(
     mine: Miner, top: int, counts: np.ndarray, max_size: int, limit: int, nested: bool = True
 ) -> tuple[Tree, int, bool]:
     """Return a tree with the `top` most frequent patterns among others, by trying thresholds.
 
     Also return its minimum count, and whether it lacks longer patterns of that count. `counts` are
-    the single items'. Patterns are `nested` if a lower threshold keeps them all, unlike maximal sets.
+    the single items'. Patterns are `nested` if a lower threshold keeps them; maximal sets are not.
     """
     modest = min(limit, max(10 * top, 20_000))
     enough, too_few = 0, int(counts.max(initial=0)) + 1
@@ -61,7 +67,7 @@ def search_top(
         except LimitError:
             enough, best = count, None
         else:
-            if np.count_nonzero(tree.counts) < top:
+            if tree.n_results < top:
                 too_few, above = count, tree
             elif nested:
                 return tree, count, False
@@ -76,7 +82,7 @@ def search_top(
     # A vast tie, such as the subsets of one long basket: take its patterns shortest first.
     for size in range(1, max_size + 1):
         tied = mine(enough, size, limit)
-        tied.counts[tied.counts > enough] = 0
-        if np.count_nonzero(tied.counts) + np.count_nonzero(above.counts) >= top:
+        tied.counts[tied.counts > enough] *= -1
+        if tied.n_results + above.n_results >= top:
             break
     return above.join(tied), enough, True

@@ -11,6 +11,8 @@ from ..core.errors import InputError
 from ..core.kernels import as_input, kernel
 
 MAX_RESULTS = 10_000_000
+# How a search ended.
+RUNNING, TREE_FULL, STACK_FULL, OVER_LIMIT, STOPPED = range(5)
 
 
 class LimitError(InputError):
@@ -22,12 +24,19 @@ class LimitError(InputError):
 
 
 class Tree(NamedTuple):
-    """A node per position, after its parent. A node with a count of 0 only leads to others."""
+    """A node per position, after its parent. One whose count is not positive only leads to others.
+
+    A negative count is the negated true count.
+    """
 
     parents: np.ndarray
     items: np.ndarray
     counts: np.ndarray
     sizes: np.ndarray
+
+    @property
+    def n_results(self) -> int:
+        return int(np.count_nonzero(self.counts > 0))
 
     def paths(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return where each node's items start, and the items, from the root down."""

@@ -378,7 +378,7 @@ class OWSubgroupRules(DiscoveryWidget):
                 ("Shuffles", self.n_permutations or None),
             ],
         )
-        self.report_text("Notes", [str(m) for group in self.message_groups for m in group.active])
+        self.report_messages()
         if self._review.model.rules:
             self.report_results("Rules", self.table)
             self.report_plot("ROC space", self.roc.getPlotItem())

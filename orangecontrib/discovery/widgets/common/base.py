@@ -168,6 +168,10 @@ class DiscoveryWidget(widget.OWWidget, openclass=True):  # type: ignore[call-arg
         if lines:
             self.report_paragraph(escape(title), "<br/>".join(map(escape, lines)))
 
+    def report_messages(self) -> None:
+        """Report the messages that are shown."""
+        self.report_text("Notes", [str(m) for group in self.message_groups for m in group.active])
+
     def report_results(self, title: str, table: ResultTable) -> None:
         """Report a table as it is shown, if it has rows."""
         rows = [[escape(cell) for cell in row] for row in table.as_text(REPORT_ROWS)]

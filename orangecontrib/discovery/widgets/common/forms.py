@@ -11,6 +11,24 @@ from Orange.widgets.widget import OWWidget
 from .text import as_html
 
 
+def spin_box(
+    widget: OWWidget,
+    setting: str,
+    low: float,
+    high: float,
+    changed: Callable[[], object],
+    tip: str,
+    decimals: int = 2,
+    **properties: Any,
+) -> Any:
+    """Return a control for a number, whole if `low` is. `properties` are Qt's, such as `suffix`."""
+    kind = {} if isinstance(low, int) else {"spinType": float, "decimals": decimals}
+    control = gui.spin(None, widget, setting, low, high, callback=changed, **kind)
+    control.pyqtConfigure(keyboardTracking=False, toolTip=as_html(tip), **properties)
+    control.setAlignment(Qt.AlignRight)
+    return control
+
+
 class Form:
     """A box in the control area. Its controls call `changed`, and every one has a tooltip."""
 
@@ -23,20 +41,16 @@ class Form:
         """Add a row, and return its control. Without a label it takes the whole width."""
         if tip:
             control.setToolTip(as_html(tip))
+        control.setMinimumWidth(90)  # a list or a long number may shrink to the box
         self.layout.addRow(*([control] if label is None else [label, control]))
         return control
 
     def spin(
         self, label: str, setting: str, low: float, high: float, tip: str, **properties: Any
     ) -> Any:
-        """Add a number, whole if `low` is. `properties` are Qt's, such as `specialValueText`."""
-        decimals = properties.pop("decimals", 2)  # set later, it would round the stored value
-        kind = {} if isinstance(low, int) else {"spinType": float, "decimals": decimals}
-        control = gui.spin(None, self._widget, setting, low, high, callback=self._changed, **kind)
-        control.setKeyboardTracking(False)
-        control.setAlignment(Qt.AlignRight)
-        control.pyqtConfigure(**properties)
-        return self.add(label, control, tip)
+        """Add a `spin_box`."""
+        control = spin_box(self._widget, setting, low, high, self._changed, tip, **properties)
+        return self.add(label, control)
 
     def check(self, label: str, setting: str, tip: str) -> Any:
         """Add a check box."""

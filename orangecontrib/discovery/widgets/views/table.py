@@ -11,7 +11,6 @@ from AnyQt.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QRectF,
-    QSize,
     Qt,
 )
 from AnyQt.QtCore import pyqtSignal as Signal
@@ -24,8 +23,9 @@ from ..common.text import as_html
 Bar = Sequence[tuple[float, QColor]]  # segments from the left, each a share of the cell's width
 
 _BAR_ROLE = Qt.UserRole + 1
-_MAX_WRAPPED_ROWS = 200  # measuring every row's height is too slow beyond this
-_MIN_WIDE = 180
+_MAX_WRAPPED_ROWS = 200_000  # beyond this, Qt is too slow at changing a row's height
+_MEASURED_ROWS = 30
+_MIN_WIDE = 130
 _MAX_SORTED_AT_ONCE = 50_000  # more rows are sorted in the background, given a task
 
 
@@ -40,7 +40,7 @@ class Column:
     key: np.ndarray | Callable[[], np.ndarray] | None = None
     bar: Callable[[int], Bar] | None = None
     cell_tip: Callable[[int], str] | None = None
-    wide: bool = False  # takes the spare width, and wraps
+    wide: float = 0  # its part of the spare width, in which its text wraps
 
     @property
     def is_numeric(self) -> bool:
@@ -116,10 +116,6 @@ class _BarDelegate(QStyledItemDelegate):
                 painter.fillRect(QRectF(left, top, width, height), color)
                 left += width
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex) -> QSize:
-        size = super().sizeHint(option, index) + QSize(6, 4)
-        return size.expandedTo(QSize(70, 0)) if index.data(_BAR_ROLE) else size
-
 
 class ResultTable(QTableView):
     """Results keep their numbers, 0 to n - 1, however the table is sorted."""
@@ -135,6 +131,7 @@ class ResultTable(QTableView):
         self._sorting = sorting
         self._placeholder = ""
         self._sorted_by: tuple[str, bool] | None = None
+        self._widths: dict[int, int] = {}  # of the columns that are not wide
         self._quiet = False
         self.setModel(self._model)
         self.setItemDelegate(_BarDelegate(self))
@@ -149,11 +146,11 @@ class ResultTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setHighlightSections(False)
-            header.setResizeContentsPrecision(50)
         # Qt would select the column at a click on its header.
         self.horizontalHeader().sectionPressed.disconnect()
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
         self.selectionModel().selectionChanged.connect(self._on_selection)
+        self.verticalScrollBar().valueChanged.connect(self._wrap)
 
     def show_results(self, columns: Sequence[Column], n_results: int) -> None:
         """Fill the table, sorted as before, with nothing selected."""
@@ -174,8 +171,10 @@ class ResultTable(QTableView):
         self.select(selection)
 
     def _show(self, columns: Sequence[Column], order: np.ndarray) -> None:
+        self._widths = {}
         self._model.show(columns, order)
         self._show_sort_indicator()
+        self._widths = {s: self._measure(s) for s, column in enumerate(columns) if not column.wide}
         self._fit()
 
     def clear(self, placeholder: str = "") -> None:
@@ -241,21 +240,46 @@ class ResultTable(QTableView):
     def _fit(self) -> None:
         columns, header = self._model.columns, self.horizontalHeader()
         spare = self.viewport().width()
+        for section, width in self._widths.items():
+            header.resizeSection(section, width)
+            spare -= width
+        parts = sum(column.wide for column in columns)
         for section, column in enumerate(columns):
-            if not column.wide:
-                self.resizeColumnToContents(section)
-                spare -= header.sectionSize(section)
-        wide = [section for section, column in enumerate(columns) if column.wide]
-        for section in wide:
-            header.resizeSection(section, max(_MIN_WIDE, spare // len(wide)))
+            if column.wide:
+                header.resizeSection(section, max(_MIN_WIDE, int(spare * column.wide / parts)))
         self.setWordWrap(len(self._model.order) <= _MAX_WRAPPED_ROWS)
-        if self.wordWrap():
-            self.resizeRowsToContents()
+        self._wrap()
+
+    def _measure(self, section: int) -> int:
+        """Return the width for a column's title, its first cells and a sample of the others."""
+        column, order = self._model.columns[section], self._model.order
+        results = {*order[:_MEASURED_ROWS].tolist(), *order[:: len(order) // 10 + 1].tolist()}
+        if isinstance(column.key, np.ndarray) and 0 < len(order) <= _MAX_WRAPPED_ROWS:
+            results |= {int(column.key.argmin()), int(column.key.argmax())}
+        widest = max(
+            (self.fontMetrics().size(0, column.text(r)).width() for r in results), default=0
+        )
+        title = self.horizontalHeader().sectionSizeHint(section)
+        return max(widest + 14, title, 70 if column.bar else 0)
+
+    def _wrap(self) -> None:
+        """Give the rows in sight the height that their text needs."""
+        rows, metrics, order = self.verticalHeader(), self.fontMetrics(), self._model.order
+        wide = [(c, self.columnWidth(s) - 10) for s, c in enumerate(self._model.columns) if c.wide]
+        row, room = max(0, self.verticalScrollBar().value()), self.viewport().height()
+        while wide and self.wordWrap() and room > 0 and row < len(order):
+            height = 8 + max(
+                metrics.boundingRect(
+                    0, 0, width, 0, Qt.TextWordWrap, column.text(int(order[row]))
+                ).height()
+                for column, width in wide
+            )
+            rows.resizeSection(row, height := max(height, rows.defaultSectionSize()))
+            row, room = row + 1, room - height
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if event.size().width() != event.oldSize().width():
-            self._fit()
+        self._fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -1,0 +1,116 @@
+"""Choosing items from a list, so that a name with spaces or commas stays one item."""
+
+from collections.abc import Callable
+from typing import Any
+
+from AnyQt.QtCore import QAbstractListModel, QModelIndex, Qt
+from AnyQt.QtWidgets import (
+    QLineEdit,
+    QListView,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+    QWidgetAction,
+)
+from Orange.widgets.widget import OWWidget
+
+from ....core.baskets import Baskets
+from ...common.text import as_html
+
+_MAX_LISTED = 2000  # the search finds the rest
+
+
+class _Items(QAbstractListModel):
+    def __init__(self, picker: "ItemPicker") -> None:
+        super().__init__(picker)
+        self._picker = picker
+        self.names: list[str] = []
+
+    def rowCount(self, parent: QModelIndex = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.names)
+
+    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
+        name = self.names[index.row()]
+        if role == Qt.CheckStateRole:
+            return Qt.Checked if name in self._picker.chosen else Qt.Unchecked
+        return name if role == Qt.DisplayRole else None
+
+    def flags(self, index: QModelIndex) -> Any:
+        return Qt.ItemIsEnabled | Qt.ItemIsSelectable
+
+
+class _List(QListView):
+    def keyPressEvent(self, event: Any) -> None:
+        if event.key() in (Qt.Key_Space, Qt.Key_Return) and self.currentIndex().isValid():
+            self.clicked.emit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+
+class ItemPicker(QPushButton):
+    """A button that names the items in a widget's setting, and opens a list to tick them in."""
+
+    def __init__(
+        self, widget: OWWidget, setting: str, empty: str, changed: Callable[[], None]
+    ) -> None:
+        super().__init__(autoDefault=False, minimumWidth=110)
+        self._widget, self._setting, self._empty, self._changed = widget, setting, empty, changed
+        self._baskets: Baskets | None = None
+        self.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
+        self.search = QLineEdit(placeholderText="Search the items", clearButtonEnabled=True)
+        self.search.textChanged.connect(self._list)
+        self.list = _List(uniformItemSizes=True, minimumWidth=260, minimumHeight=260)
+        self.list.setModel(_Items(self))
+        self.list.clicked.connect(lambda index: self.toggle(self.list.model().names[index.row()]))
+        menu, panel = QMenu(self), QWidget()
+        layout = QVBoxLayout(panel)
+        layout.addWidget(self.search)
+        layout.addWidget(self.list)
+        menu.addAction(action := QWidgetAction(menu))
+        action.setDefaultWidget(panel)
+        menu.addAction("Clear", lambda: self._store([]))
+        menu.aboutToShow.connect(self._list)
+        menu.aboutToShow.connect(self.search.setFocus)
+        self.setMenu(menu)
+
+    @property
+    def chosen(self) -> list[str]:
+        """The items ticked."""
+        return getattr(self._widget, self._setting)
+
+    def offer(self, baskets: Baskets | None) -> None:
+        """List the items of these baskets from now on."""
+        self._baskets = baskets
+        self._label()
+
+    def toggle(self, name: str) -> None:
+        """Tick an item, or untick it."""
+        others = [other for other in self.chosen if other != name]
+        self._store(others if name in self.chosen else [*others, name])
+
+    def _store(self, names: list[str]) -> None:
+        setattr(self._widget, self._setting, names)
+        self.list.viewport().update()
+        self._label()
+        self._changed()
+
+    def _list(self) -> None:
+        """List the chosen items, and then the others, the most frequent first."""
+        baskets, wanted, model = self._baskets, self.search.text().casefold(), self.list.model()
+        order = [] if baskets is None else (-baskets.counts).argsort(kind="stable").tolist()
+        names = dict.fromkeys([*self.chosen, *(baskets.names[item] for item in order if baskets)])
+        model.beginResetModel()
+        model.names = [name for name in names if wanted in name.casefold()][:_MAX_LISTED]
+        model.endResetModel()
+
+    def _label(self) -> None:
+        text = ", ".join(self.chosen) or self._empty
+        text = self.fontMetrics().elidedText(text, Qt.ElideRight, self.width() - 30)
+        self.setText(text.replace("&", "&&"))
+        self.setToolTip(as_html("\n".join([self.whatsThis(), *self.chosen]).strip()))
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self._label()
