@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from Orange.classification import LinearSVMLearner, NaiveBayesLearner
-from Orange.data import Table
+from Orange.data import Domain, Table
 from Orange.evaluation import AUC, CrossValidation
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
@@ -45,6 +45,14 @@ def test_regression_is_maximum_likelihood_with_weights():
     design = np.column_stack([housing.X, np.ones(len(housing))])
     expected = design @ np.linalg.lstsq(design, housing.Y)[0]
     np.testing.assert_allclose(AdditiveLearner()(housing)(housing), expected, atol=1e-6)
+
+
+def test_many_classes_and_columns_reach_the_same_fit(monkeypatch):
+    data = Table("heart_disease")
+    data = data.transform(Domain(["age", "max HR", "thal"], "chest pain", source=data.domain))
+    exact = AdditiveLearner()(data)
+    monkeypatch.setattr("orangecontrib.discovery.nomogram.fitting._MAX_SOLVED", 0)
+    np.testing.assert_allclose(AdditiveLearner()(data)(data, 1), exact(data, 1), atol=1e-4)
 
 
 def test_smooth_effects_bend_only_where_the_data_does():

@@ -7,6 +7,7 @@ from AnyQt.QtTest import QTest
 from Orange import classification as c
 from Orange import regression as r
 from Orange.data import Table
+from Orange.evaluation import AUC, CrossValidation
 from Orange.preprocess import Normalize
 
 from orangecontrib.discovery.widgets.ownomogram import OWNomogram
@@ -206,6 +207,7 @@ class TestNomogram(contract.DataWidgetCase):
         self.feed(c.NaiveBayesLearner(), "learner")
         low, high = self.sheet.readings[0].outcome_interval()
         assert low < self.sheet.readings[0].outcome < high
+        assert "thal = normal: points" in self.widget.view.tip_at(self.point(0, 300, 20))
         assert "95% low" in self.output("points").domain
         assert "AUC 0.9" in self.report() and "Calibration" in self.widget.pictures()
         self.feed(c.MajorityLearner(), "learner")
@@ -225,6 +227,12 @@ class TestNomogram(contract.DataWidgetCase):
                 self.widget.grab()
         self.feed(Table("housing"))
         assert "needs a categorical target" in self.messages()
+
+    def test_the_controls_fit_and_the_learner_can_be_tested(self):
+        self.widget.kind = 1
+        self.connect(HEART, None)
+        assert self.widget.controlArea.width() < 260
+        assert AUC(CrossValidation(k=3)(HEART, [self.output("learner")]))[0] > 0.85
 
     def test_a_target_is_guessed_and_can_be_changed(self):
         self.feed(HEART[:, :6])

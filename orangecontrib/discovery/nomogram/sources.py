@@ -134,10 +134,16 @@ def original_variables(model: Model, columns: Columns, unmix: bool) -> list[Vari
         if variable.compute_value is None:
             missing.extend([] if itself else [variable.name])
             return itself
-        if (parents := _parents(variable)) is None:
-            return itself or list(columns.data.domain.attributes)
-        if not all(parent.is_primitive() for parent in parents):
-            return [variable]
+        parents, features = _parents(variable), list(columns.data.domain.attributes)
+        if parents is None and (itself or features):
+            return itself or features
+        if parents is None or not all(parent.is_primitive() for parent in parents):
+            if itself is None:
+                raise InputError(
+                    f"The model's column '{variable.name}' is computed from text, which has no "
+                    "scale. Connect data that has the computed columns."
+                )
+            return itself
         parts = [follow(parent) for parent in parents]
         if any(part is None for part in parts):
             return itself

@@ -383,7 +383,7 @@ class OWNomogram(DiscoveryWidget):
             outcome = scales.outcome_text(reading.outcome)
             facts.append((f"{scales.outcome_name} ({reading.name})", outcome))
         self.report_facts("Model", facts)
-        self.report_text("Notes", [str(m) for group in self.message_groups for m in group.active])
+        self.report_messages()
         self.report_plot("Nomogram", printed(scales, sheet.shown, sheet.readings))
         self.report_text(self.tabs.tabText(1), [self.contrasts.caption.text()])
         self.report_results("", self.contrasts.table)

@@ -1,65 +1,59 @@
 """The controls of Nomogram."""
 
 from collections.abc import Callable
-from typing import Any
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QFormLayout, QPushButton, QSpinBox, QWidget
+from AnyQt.QtWidgets import QPushButton, QSizePolicy, QSpinBox
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
 from ...common.columns import ColumnChooser, narrow_combo
-from ...common.text import as_html, plain_label
+from ...common.forms import Form, spin_box
+from ...common.text import plain_label
 from .sheet import ORDERS
 from .work import KINDS
 
 MAX_SHOWN = 100
+_UNITS = [
+    ("Points", "Every scale starts at 0, and the longest ends at 100."),
+    ("Log odds", "What the model itself adds up, with 0 at each variable's average effect."),
+]
 
 Callback = Callable[[], object]
 
 
 class Controls:
-    """Each callback redoes what follows from its settings: the model, the scales, or the rows."""
+    """Each callback redoes what follows from its settings: the model, the scales, or the refits."""
 
     def __init__(self, widget: OWWidget, refit: Callback, redraw: Callback, resample: Callback):
-        self._widget = widget
-        self._box("Model")
+        form = Form(widget, "Model", refit)
         self.target = ColumnChooser(widget, "target_column", refit)
-        self._add("Target:", self.target, "The column to predict.")
-        self.kind = gui.comboBox(None, widget, "kind", items=list(KINDS), callback=refit)
-        for index, meaning in enumerate(KINDS.values()):
-            self.kind.setItemData(index, as_html(meaning), Qt.ToolTipRole)
-        self._add("Fit:", self.kind, "The model to fit when none is connected.")
-        self.refits = self._spin("n_refits", 0, 2000, resample, step=100)
-        self.refits.setSpecialValueText("None")
+        form.add("Target:", self.target, "The column to predict.")
+        self.kind = form.combo("Fit:", "kind", KINDS)
         tip = "How often the model is refitted on resampled rows, for the 95% intervals."
-        self._add("Resamples:", self.refits, tip)
-        self.status = plain_label()
-        self._form.addRow(self.status)
-
-        self._box("Scales")
-        self.label = narrow_combo(8)
-        self._add("Class:", self.label, "The class whose probability is drawn.")
-        self.units = gui.comboBox(
-            None, widget, "units", items=["Points", "Log odds"], callback=redraw
+        self.refits = spin_box(
+            widget, "n_refits", 0, 2000, resample, tip, singleStep=100, specialValueText="None"
         )
-        self._add("Units:", self.units, "Points from 0 to 100, or what the model itself adds up.")
-        order = gui.comboBox(None, widget, "order", items=ORDERS, callback=redraw)
-        tip = "Importance is how far a variable moves the total of a row, on average."
-        self._add("Order:", order, tip)
-        tip = "How many variables are drawn. One row sums up the others."
-        self._add("Top:", self._spin("top", 1, MAX_SHOWN, redraw), tip)
+        form.add("Resamples:", self.refits)
+        self.status = plain_label()
+        self.status.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        form.add(None, self.status)
 
-        self._box("Values")
-        self.row = QSpinBox(specialValueText="Typical", alignment=Qt.AlignRight)
-        self.other = QSpinBox(specialValueText="None", alignment=Qt.AlignRight)
+        form = Form(widget, "Scales", redraw)
+        self.label = form.add("Class:", narrow_combo(8), "The class whose probability is drawn.")
+        self.units = form.combo("Units:", "units", _UNITS)
+        form.combo("Order:", "order", ORDERS)
+        form.spin("Top:", "top", 1, MAX_SHOWN, "How many variables to draw. One row sums the rest.")
+
+        form = Form(widget, "Values", redraw)
+        self.row, self.other = (
+            QSpinBox(specialValueText=text, alignment=Qt.AlignRight, keyboardTracking=False)
+            for text in ("Typical", "None")
+        )
         tip = "A row of Instances, or else of Data. Typical is the median or commonest values."
-        self._add("Row:", self.row, tip)
-        self._add("Compare:", self.other, "A second row, shown with diamonds.")
-        self.undo = QPushButton("Undo Edits", autoDefault=False)
-        self._form.addRow(self.undo)
-        for spin in (self.row, self.other):
-            spin.setKeyboardTracking(False)
+        form.add("Row:", self.row, tip)
+        form.add("Compare:", self.other, "A second row, shown with diamonds.")
+        self.undo = form.add(None, QPushButton("Undo Edits", autoDefault=False))
         gui.rubber(widget.controlArea)
 
     def show_rows(self, n_rows: int, row: int, other: int) -> None:
@@ -77,17 +71,3 @@ class Controls:
         self.label.addItems(classes)
         self.label.setCurrentIndex(classes.index(label) if label in classes else -1)
         self.label.setEnabled(bool(classes))
-
-    def _box(self, title: str) -> None:
-        self._form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
-        gui.widgetBox(self._widget.controlArea, title, orientation=self._form)
-
-    def _add(self, label: str, control: QWidget, tip: str) -> None:
-        control.setToolTip(as_html(tip))
-        self._form.addRow(label, control)
-
-    def _spin(self, setting: str, low: int, high: int, changed: Callback, step: int = 1) -> Any:
-        spin = gui.spin(None, self._widget, setting, low, high, step, callback=changed)
-        spin.setKeyboardTracking(False)
-        spin.setAlignment(Qt.AlignRight)
-        return spin

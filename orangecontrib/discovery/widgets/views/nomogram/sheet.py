@@ -14,7 +14,12 @@ from .footer import Footer
 from .labels import Ruler, add_ticks
 from .reading import Reading
 
-ORDERS = ("Importance", "Length of scale", "Name", "Order in the data")
+ORDERS = [
+    ("Importance", "By how far a variable moves the total of a row, on average."),
+    ("Length of scale", "By how far a variable can move the total, even in rare rows."),
+    ("Name", "The most important variables, by name."),
+    ("As in the data", "The most important variables, in the order of their columns."),
+]
 HEADER = 42
 _NOTE = 22
 _POINTS_WIDTH = 50

@@ -186,11 +186,8 @@ class NomogramView(QAbstractScrollArea):
         if (row := self.row_at(event.pos())) is None or self.sheet is None:
             return
         self._choose(row)
-        cell = self.sheet.value_box(row)
         if event.button() == Qt.RightButton:
             self._settle(np.nan)
-        elif cell.left() <= event.pos().x() <= cell.right():
-            self._open_editor(self.sheet)
         elif self.sheet.ruler.left - 30 < event.pos().x() < self.sheet.ruler.right + 30:
             self._dragging = True
             self.mouseMoveEvent(event)
@@ -201,10 +198,15 @@ class NomogramView(QAbstractScrollArea):
             sheet.readings[0].set(axis.index, axis.value_at(event.pos().x(), event.pos().y() - top))
             self.viewport().update()
 
-    def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
-        if self._dragging and (sheet := self.sheet) is not None:
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if (sheet := self.sheet) is None or not sheet.axes:
+            return
+        cell = sheet.value_box(self.row).translated(0, self.origin).toRect()
+        if self._dragging:
             self._dragging = False
             self._settle(sheet.readings[0].values[sheet.shown[self.row]])
+        elif event.button() == Qt.LeftButton and cell.contains(event.pos()):
+            self._open_editor(sheet)  # a list opened at the press would close at the release
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, sheet = event.key(), self.sheet

@@ -27,11 +27,11 @@ from ....nomogram.learner import fitted, with_target
 from ....nomogram.tables import Contrast
 from .cases import Cases
 
-KINDS = {
-    "Regression": "Logistic regression for classes, linear regression for a number.",
-    "Smooth curves": "Regression in which a number's effect may bend, where the data shows it.",
-    "Naive Bayes": "Each variable's evidence on its own, with numbers cut into four intervals.",
-}
+KINDS = [
+    ("Regression", "Logistic regression for classes, linear regression for a number."),
+    ("Smooth curves", "Regression in which a number's effect may bend, where the data shows it."),
+    ("Naive Bayes", "Each variable's evidence on its own, with numbers cut into four intervals."),
+]
 _SAME_MODEL = 0.03  # of the outcome's range; learners such as SGD differ from run to run
 
 
