@@ -20,7 +20,6 @@ from ..readers.loading import load
 from ..readers.options import Loaded, Options
 from ..readers.source import Source
 from .common.base import DiscoveryWidget
-from .common.message_bar import keep_summary_plain
 from .common.text import as_html, plain_label
 from .views.readers.guesses import Guesses, described
 from .views.readers.preview import Columns, Notes, Rows, first_rows, summary
@@ -95,7 +94,6 @@ class OWLoadData(DiscoveryWidget):
         self._scrolled = 0
         self._loading = self.add_task("Reading…")
         self.setAcceptDrops(True)
-        keep_summary_plain(self.message_bar)
 
         box = gui.vBox(self.controlArea, "File")
         self.file_label = plain_label()

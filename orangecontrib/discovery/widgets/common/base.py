@@ -15,7 +15,7 @@ from ...core import kernels
 from ...core.errors import InputError
 from ..views.table import ResultTable
 from .task import Task
-from .text import keep_messages_plain
+from .text import keep_messages_plain, keep_summary_plain
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +47,7 @@ class DiscoveryWidget(widget.OWWidget, openclass=True):  # type: ignore[call-arg
         super().__init__()
         for group in self.message_groups:
             keep_messages_plain(group)
+        keep_summary_plain(self.message_bar)
         self._tasks: list[Task] = []
         self._picture_name = ""
         self.cancel_button: Any = None

@@ -1,5 +1,6 @@
 """Background work for widgets."""
 
+import gc
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,6 +10,23 @@ from AnyQt.QtCore import QObject, QTimer
 from AnyQt.QtCore import pyqtSignal as Signal
 
 from ...core.progress import Cancelled
+
+_working: set[object] = set()
+
+
+def _without_full_collections(work: Callable[..., Any], *args: Any) -> Any:
+    """Call `work` with the older objects hidden from the garbage collector.
+
+    Making many objects starts a walk over all of Orange's, which freezes the window for 0.2 s.
+    """
+    _working.add(token := object())
+    gc.freeze()
+    try:
+        return work(*args)
+    finally:
+        _working.remove(token)
+        if not _working:
+            gc.unfreeze()
 
 
 class Run:
@@ -65,7 +83,8 @@ class Task(QObject):
         # A repaint takes the GIL hundreds of times; at the usual 5 ms each, it would stall.
         sys.setswitchinterval(min(sys.getswitchinterval(), 0.0005))
         self.run = Run()
-        self._call = (self._executor.submit(work, *args, self.run), done, partial)
+        future = self._executor.submit(_without_full_collections, work, *args, self.run)
+        self._call = (future, done, partial)
         self._timer.start(1)
         self.changed.emit()
 

@@ -5,6 +5,7 @@ from html import escape
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QLabel
 from orangewidget.utils.messages import MessageGroup, _BoundMsg
+from orangewidget.utils.messagewidget import Message, MessagesWidget
 
 
 def as_html(text: str) -> str:
@@ -41,3 +42,15 @@ def keep_messages_plain(group: MessageGroup) -> None:
         activate(message, *args)
 
     group.activate_msg = activate_escaped
+
+
+def keep_summary_plain(bar: MessagesWidget) -> None:
+    """Escape the summary of several messages, in which Orange takes the first for markup."""
+    summarize = bar.summarize
+
+    def summarize_escaped() -> Message:
+        summary = summarize()
+        is_markup = summary.textFormat == Qt.RichText
+        return summary._replace(text=escape(summary.text, quote=False)) if is_markup else summary
+
+    bar.summarize = summarize_escaped
