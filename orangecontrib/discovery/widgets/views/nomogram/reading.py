@@ -15,8 +15,9 @@ class Reading:
         shape = len(values), len(scales.nomogram.baseline)
         self._changes = np.zeros(shape)
         self._refits = np.zeros((shape[0], bootstrap.n_refits if bootstrap else 0, shape[1]))
-        for index, value in enumerate(self.values):
-            self.set(index, value)
+        # Effects are relative to the typical row.
+        for index in np.flatnonzero(self.values != scales.nomogram.typical).tolist():
+            self.set(index, self.values[index])
 
     def set(self, index: int, value: float) -> None:
         """Change a value to another on its scale."""
