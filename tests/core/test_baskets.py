@@ -34,7 +34,7 @@ def test_items_that_exist_only_for_a_moment():
 
 
 def test_an_unhashable_item_is_named():
-    with pytest.raises(InputError, match=r"\[2\] cannot be an item"):
+    with pytest.raises(InputError, match=r"hashable, unlike some in \[1, \[2\]\]"):
         Baskets.from_lists([[1, [2]]])
 
 

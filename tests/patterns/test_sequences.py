@@ -26,8 +26,8 @@ def key(pattern):
 
 @pytest.mark.parametrize("gap", [None, 1, 2])
 def test_against_brute_force(gap, monkeypatch):
-    monkeypatch.setattr(jobs, "FIRST_ROOM", 1)
-    for seed in range(60):
+    for seed in range(90):
+        monkeypatch.setattr(jobs, "FIRST_ROOM", [1, 4, 1000][seed % 3])
         random = np.random.default_rng(seed)
         sizes = [1] if seed % 2 else [0, 1, 1, 2, 3]
         sequences = [

@@ -8,10 +8,10 @@ that keeps the GIL and asks an ordinary dict, through CPython's own functions.
 (['a', 'b'], [0, 2, 3], [0, 1, 1])
 """
 
+import reprlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from itertools import accumulate, count, islice
-from operator import iconcat
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,6 @@ import numpy as np
 from .errors import InputError
 from .kernels import intrinsic, kernel
 
-_LISTS_AT_ONCE = 1024  # their items stay in the processor's cache
 _RECENT = 2**14
 
 
@@ -28,18 +27,16 @@ def number_items(
 ) -> tuple[list[Hashable], np.ndarray, np.ndarray]:
     """Return the distinct items, where each list starts among the codes, and the codes."""
     numbering: dict[Hashable, int] = defaultdict(count().__next__)
-    ends, codes, total = [np.zeros(1, np.int64)], [np.empty(0, np.int32)], 0
-    remaining, recent = iter(lists), np.zeros((_RECENT, 3), np.int64)
-    while some := list(islice(remaining, _LISTS_AT_ONCE)):
-        flat: list[Hashable] = []
-        lengths = map(len, accumulate(some, iconcat, initial=flat))
-        ends.append(np.fromiter(lengths, np.int64, len(some) + 1)[1:] + total)
-        codes.append(np.empty(len(flat), np.int32))
-        failed = _look_up(id(flat), id(numbering), id(int), len(ends), codes[-1], recent)
-        if failed >= 0:
-            raise InputError(f"{flat[failed]!r} cannot be an item, since it is not hashable.")
-        total += len(flat)
-    return list(numbering), np.concatenate(ends), np.concatenate(codes)
+    baskets = list(lists)
+    if set(map(type, baskets)) != {list}:
+        baskets = [list(basket) for basket in baskets]
+    starts = np.zeros(len(baskets) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, baskets), np.int64, len(baskets)), out=starts[1:])
+    codes, recent = np.empty(starts[-1], np.int32), np.zeros((_RECENT, 2), np.int64)
+    failed = _look_up(id(baskets), id(numbering), id(int), starts, codes, recent)
+    if failed >= 0:
+        raise InputError(f"Items must be hashable, unlike some in {reprlib.repr(baskets[failed])}.")
+    return list(numbering), starts, codes
 
 
 def drop_repeats(starts: np.ndarray, codes: np.ndarray, n_items: int) -> np.ndarray:
@@ -51,25 +48,32 @@ def drop_repeats(starts: np.ndarray, codes: np.ndarray, n_items: int) -> np.ndar
 
 @kernel(nogil=False)
 def _look_up(
-    items: int, numbering: int, int_type: int, batch: int, codes: np.ndarray, recent: np.ndarray
+    baskets: int,
+    numbering: int,
+    int_type: int,
+    starts: np.ndarray,
+    codes: np.ndarray,
+    recent: np.ndarray,
 ) -> int:
-    """Fill `codes` from the list and the dict at these addresses. Return where it failed, or -1.
+    """Fill `codes` from the objects at these addresses. Return the basket that failed, or -1.
 
-    `recent` has (key, batch, code) of items seen. A whole number is known by its value, in every
-    batch. Any other item is known by its address, which is its own only during this `batch`.
+    `recent` has (key, code) of items seen. A whole number's key is odd and made from its value;
+    any other's is its address, which is even.
     """
-    for position in range(len(codes)):
-        item = _list_item(items, position)
-        key, valid_in = _whole_number(item, int_type), 1
-        slot = key & (_RECENT - 1)
-        if key == -1:
-            key, valid_in, slot = item, batch, (item >> 4) & 1023
-        if recent[slot, 0] != key or recent[slot, 1] != valid_in:
-            recent[slot, 0], recent[slot, 1] = key, valid_in
-            recent[slot, 2] = _number_of(numbering, item)
-            if recent[slot, 2] < 0:
-                return position
-        codes[position] = recent[slot, 2]
+    for basket in range(len(starts) - 1):
+        items, start = _list_item(baskets, basket), starts[basket]
+        for position in range(starts[basket + 1] - start):
+            item = _list_item(items, position)
+            if not item:  # an item's own code has shortened the list
+                return basket
+            value = _whole_number(item, int_type)
+            key = 2 * value + 1 if value >= 0 else item
+            slot = value & (_RECENT - 1) if value >= 0 else (item >> 4) & 1023
+            if recent[slot, 0] != key:
+                recent[slot, 0], recent[slot, 1] = key, _number_of(numbering, item)
+                if recent[slot, 1] < 0:
+                    return basket
+            codes[np.uint64(start + position)] = recent[slot, 1]
     return -1
 
 

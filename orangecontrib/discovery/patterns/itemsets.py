@@ -39,15 +39,22 @@ class Itemsets(Patterns):
     NAME = "Itemset"
 
     def __init__(self, baskets: Baskets, tree: Tree, min_count: int) -> None:
-        super().__init__(tree, baskets.names, len(baskets), min_count)
+        super().__init__(tree, len(baskets), min_count)
         self.baskets = baskets
-        self._written = np.array([written(name) for name in self.names], object)
+        self._written: list[str] = []  # filled at first use, for the copies that `take` makes too
+
+    @property
+    def names(self) -> list[str]:
+        return self.baskets.names
 
     def _pattern(self, items: list[int], count: int) -> Itemset:
         return Itemset(tuple(self.baskets.items[item] for item in items), count)
 
     def _write(self, rows: np.ndarray) -> list[str]:
-        return list(map(", ".join, self._written[rows].tolist()))
+        if not self._written:
+            self._written[:] = map(written, self.names)
+        name = self._written.__getitem__
+        return [", ".join(map(name, row)) for row in rows.tolist()]
 
     def by_size(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """Return, for each size that occurs, the sets' nodes and their `rows`."""

@@ -14,8 +14,9 @@ from ..core.threads import share_out
 from .tree import RUNNING, STACK_FULL, TREE_FULL, LimitError, Tree, joined
 
 FIRST_ROOM = 2**16
-_ENTRIES_PER_JOB = 10_000
-_MAX_JOBS = 32
+_ENTRIES_PER_ROUND = 100_000
+_JOBS_PER_ROUND = 4  # not the number of threads, as the jobs set the order among equals
+_MAX_ROUNDS = 12
 _GROWTH = 8
 
 
@@ -48,7 +49,9 @@ def run_jobs(
     progress: Progress,
 ) -> Tree:
     """Return what all first items lead to. `new_worker` gets the flag that stops its kernel."""
-    n_jobs = max(1, min(n_firsts, _MAX_JOBS, 2 + n_entries // _ENTRIES_PER_JOB))
+    n_jobs = max(
+        1, min(n_firsts, _JOBS_PER_ROUND * min(_MAX_ROUNDS, 1 + n_entries // _ENTRIES_PER_ROUND))
+    )
     stop, local = np.zeros(1, np.uint8), threading.local()
     found: list[int] = []
 

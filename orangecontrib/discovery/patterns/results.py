@@ -27,9 +27,14 @@ class Patterns:
     NAME = ""  # what the table calls a pattern
     ORDER_MATTERS = False
 
-    def __init__(self, tree: Tree, names: Sequence[str], total: int, min_count: int) -> None:
-        self.tree, self.names, self.total, self.min_count = tree, names, total, min_count
+    def __init__(self, tree: Tree, total: int, min_count: int) -> None:
+        self.tree, self.total, self.min_count = tree, total, min_count
         self.cut_tie = self.is_complete = False
+
+    @property
+    def names(self) -> Sequence[str]:
+        """What the tree's items are called."""
+        raise NotImplementedError
 
     def find(
         self,

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate
+from operator import iconcat
 from typing import NamedTuple
 
 import numpy as np
@@ -73,10 +75,7 @@ class Sequences:
     def from_lists(cls, sequences: Iterable[Iterable[Iterable[Hashable]]]) -> "Sequences":
         """Return sequences in which an event's time is its position."""
         events: list[Iterable[Hashable]] = []
-        ends = [0]
-        for sequence in sequences:
-            events += sequence
-            ends.append(len(events))
+        ends = np.fromiter(map(len, accumulate(sequences, iconcat, initial=events)), np.int64)
         kinds = set(map(type, events))
         if any(issubclass(kind, str) or not issubclass(kind, Iterable) for kind in kinds):
             raise InputError("An event is a list of items: write [['a'], ['b']], not ['a', 'b'].")

@@ -7,7 +7,7 @@
 
 import copy
 from collections.abc import Hashable, Iterable
-from functools import cache, cached_property, partial, reduce
+from functools import cache, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -44,20 +44,20 @@ class SequencePatterns(Patterns):
     ORDER_MATTERS = True
 
     def __init__(self, sequences: Sequences, reaches: np.ndarray) -> None:
-        steps = [mark + written(name) for name in sequences.events.names for mark in (", ", _THEN)]
-        super().__init__(joined([]), steps, len(sequences), 1)
+        super().__init__(joined([]), len(sequences), 1)
         self.sequences, self._reaches = sequences, reaches
+        self._steps = [mark + written(n) for n in sequences.events.names for mark in (", ", _THEN)]
 
-    @cached_property
-    def _steps(self) -> np.ndarray:
-        return np.array(self.names, object)
+    @property
+    def names(self) -> list[str]:
+        return self._steps
 
     def _pattern(self, items: list[int], count: int) -> SequencePattern:
         known = self.sequences.events.items
         return SequencePattern(tuple(tuple(known[i] for i in e) for e in _events(items)), count)
 
     def _write(self, rows: np.ndarray) -> list[str]:
-        return ["".join(steps).removeprefix(_THEN) for steps in self._steps[rows].tolist()]
+        return ["".join(map(self._steps.__getitem__, r)).removeprefix(_THEN) for r in rows.tolist()]
 
     def matches(self, progress: Progress = silent) -> np.ndarray:
         """Tell which sequences hold at least one of the patterns."""
