@@ -1,6 +1,8 @@
 import os
 import tempfile
 
+from AnyQt.QtGui import QFont
+
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 # Keep Orange's settings and caches away from the user's own.
 _home = tempfile.TemporaryDirectory()
@@ -9,4 +11,7 @@ for _name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"):
 
 from orangecontrib.discovery.cli.runner import application  # noqa: E402
 
-application()
+# Qt 5 and Qt 6 choose different fonts without a display, and sizes are tested.
+_font = QFont("DejaVu Sans")
+_font.setPixelSize(12)
+application().setFont(_font)

@@ -80,6 +80,21 @@ def test_slots_and_one_cell():
         assert sets(make_table(metas=metas, order=[1, 2, 3], items=cells)) == THREE
 
 
+def test_row_numbers_are_no_items():
+    slots = {"c0": [1, 2, 3], "c1": ["milk", "bread", "milk"], "c2": ["bread", "milk", None]}
+    assert sets(make_table(**slots, c3=[None, "eggs", None])) == THREE
+    assert sets(make_table(n=[0, 1, 2], milk=[1, 1, 1], bread=[1, 1, 0], eggs=[0, 1, 0])) == THREE
+
+
+def test_spaces_part_items_only_where_they_are_no_part_of_names():
+    cells = ["A C D", "B C E", "A B C E", "B E"]
+    assert sets(make_table(TID=[100, 200, 300, 400], items=cells)) == [
+        set(c.split()) for c in cells
+    ]
+    names = ["whole milk", "skimmed milk", "rye bread"]
+    assert sets(make_table(item=names), Reading("cell", item="item")) == [{n} for n in names]
+
+
 def test_returns_and_gaps_are_left_out_and_counted():
     data = make_table(
         invoice=[1, 1, 1, 2, None, 3, 3],

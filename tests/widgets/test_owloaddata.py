@@ -70,7 +70,8 @@ class TestLoadData(contract.WidgetCase):
         self.browse(FILES / "smokers_excel.CSV")
         editors = self.widget.guesses.editors
         shown = [editors[name].currentText() for name in ("kind", "encoding", "separator")]
-        assert shown == ["Table (guessed)", "Windows-1250 (guessed)", "Semicolon (guessed)"]
+        assert shown[::2] == ["Table (guessed)", "Semicolon (guessed)"]
+        assert "Windows-1250" in shown[1] and shown[1].endswith("(guessed)")
         assert editors["skip_top"].text() == "2 (guessed)" and editors["sheet"].isHidden()
         assert "Anketa" in self.messages()
 

@@ -2,8 +2,10 @@ import pickle
 
 import numpy as np
 import pytest
-from AnyQt.QtCore import QPoint, Qt
+from AnyQt.QtCore import QEvent, QPoint, QPointF, Qt
+from AnyQt.QtGui import QMouseEvent
 from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication
 from Orange import classification as c
 from Orange import regression as r
 from Orange.data import Table
@@ -53,7 +55,9 @@ class TestNomogram(contract.DataWidgetCase):
         axis = self.sheet.axes[row]
         end = self.point(row, axis.x([value])[0], axis.y(value))
         QTest.mousePress(viewport, Qt.LeftButton, pos=end + QPoint(25, 0))
-        QTest.mouseMove(viewport, end)
+        # Qt 5's QTest.mouseMove forgets the pressed button.
+        buttons = Qt.NoButton, Qt.LeftButton, Qt.NoModifier
+        QApplication.sendEvent(viewport, QMouseEvent(QEvent.MouseMove, QPointF(end), *buttons))
         QTest.mouseRelease(viewport, Qt.LeftButton, pos=end)
         self.settle()
 
@@ -94,7 +98,8 @@ class TestNomogram(contract.DataWidgetCase):
         self.connect(HEART, c.LogisticRegressionLearner()(HEART))
         self.type("cholesterol", "1500")
         assert "Beyond the range" in self.messages()
-        assert "1500" in [t for t, *_ in self.sheet.axes[self.row_of("cholesterol")].drawing.ticks]
+        ticks = [t for t, *_ in self.sheet.axes[self.row_of("cholesterol")].drawing.ticks]
+        assert {"1400", "1500"} & set(ticks)  # the step depends on the font; the data ends at 564
         self.assert_shows_the_model()
 
     def test_a_missing_category_with_a_loaded_model(self):

@@ -67,7 +67,8 @@ class Column:
         named = names.suggests(self.variable, names.IDENTIFIER + names.RECEIPT + names.PERSON)
         if self.variable.is_continuous and not named:
             values = self.values
-            return self._index == 0 and values[-1] > 2 and bool((np.diff(values) == 1).all())
+            counts_up = bool((np.diff(values) == 1).all())
+            return self._index == 0 and counts_up and max(values[-1], len(values)) > 2
         if len(self.labels) < len(self.data) or (self.is_yes_no and not named):
             return False
         return named or self._index <= 0 or len(self.data) >= 8
@@ -118,9 +119,18 @@ class Column:
         labels = self.labels[:1000]
         shares = {mark: sum(mark in label for label in labels) for mark in ";|,\n"}
         mark = max(shares, key=shares.__getitem__)
-        if not shares[mark] and all(label.replace(" ", "").isdigit() for label in labels):
+        if not shares[mark] and self._are_words_items(labels):
             mark, shares = " ", {" ": sum(" " in label for label in labels)}
         return mark if shares[mark] >= max(1, 0.3 * len(labels)) else None
+
+    def _are_words_items(self, labels: list[str]) -> bool:
+        """Spaces part items only if these are numbers, or few words that make every cell differ."""
+        words = " ".join(labels).split()
+        if all(word.isdigit() for word in words):
+            return True
+        is_named = names.suggests(self.variable, names.ITEM + names.RECEIPT)
+        cells_differ = len(self.labels) > len(self.data) / 2
+        return is_named and cells_differ and len(set(words)) < len(words) / 2
 
 
 def split_cell(text: str, separator: str) -> list[str]:

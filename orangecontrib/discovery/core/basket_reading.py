@@ -163,10 +163,13 @@ def slot_columns(columns: list[Column]) -> list[Column]:
     uses = Counter(label for column in usable for label in column.labels)
     slots: list[Column] = []
     for column, stem in zip(usable, stems, strict=True):
-        is_shared = np.mean([uses[label] > 1 for label in column.labels]) >= 0.5
+        shared = np.mean([uses[label] > 1 for label in column.labels])
+        is_long = len(column.data) > 3 or column.variable.is_continuous
+        if not shared and is_long and column.is_identifier:
+            continue
         empty = column.codes < 0
         is_later = len(slots) > 1 and empty.any() and empty[slots[-1].codes < 0].all()
-        if stem_uses[stem] > 1 or is_shared or (is_later and (slots[-1].codes < 0).any()):
+        if stem_uses[stem] > 1 or shared >= 0.5 or (is_later and (slots[-1].codes < 0).any()):
             slots.append(column)
     return slots
 
