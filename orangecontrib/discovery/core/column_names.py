@@ -5,8 +5,13 @@ from collections.abc import Sequence
 
 from Orange.data import Variable
 
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W\d_]+|\d+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+def words_of(name: str) -> list[str]:
+    """Return the words of a name in lower case, or one empty word."""
+    return _WORD.findall(_CAMEL.sub(" ", name).casefold()) or [""]
 
 
 def suggests(variable: Variable, stems: Sequence[str]) -> bool:
@@ -15,8 +20,7 @@ def suggests(variable: Variable, stems: Sequence[str]) -> bool:
     >>> suggests(Variable("InvoiceNo"), ["no."]), suggests(Variable("notes"), ["no."])
     (True, False)
     """
-    words = _WORD.findall(_CAMEL.sub(" ", variable.name).casefold())
-    return any(f"{word}.".startswith(tuple(stems)) for word in words)
+    return any(f"{word}.".startswith(tuple(stems)) for word in words_of(variable.name))
 
 
 def stems(text: str) -> list[str]:

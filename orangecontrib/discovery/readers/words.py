@@ -2,6 +2,8 @@
 
 import re
 
+from ..core.column_names import words_of
+
 
 def _set_of(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -41,29 +43,25 @@ _ID_ENDINGS = _set_of("id uid zip postcode isbn sku ean barcode code phone")
 _DATE_WORDS = _set_of("date born birthday birthdate dob datum data дата admitted")
 
 
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
-
-
 def names_an_id(name: str) -> bool:
     """Tell whether a column with this name holds ids.
 
     >>> [names_an_id(name) for name in ("userId", "Invoice No.", "valid", "No. of children")]
     [True, True, False, False]
     """
-    words = _words(name)
+    words = words_of(name)
     numbered = len(words) > 1 and words[-1] in ("no", "nr") and "yes" not in words
     return numbered or words[-1] in _ID_ENDINGS or words[0] == "id" or " ".join(words) in _IDS
 
 
 def names_a_date(name: str) -> bool:
     """Tell whether a column with this name may hold dates."""
-    return not _DATE_WORDS.isdisjoint(_words(name))
+    return not _DATE_WORDS.isdisjoint(words_of(name))
 
 
 def names_a_place(name: str) -> bool:
     """Tell whether NA in a column with this name is Namibia or North America."""
-    return not {"country", "continent", "region", "iso", "iso2"}.isdisjoint(_words(name))
+    return not {"country", "continent", "region", "iso", "iso2"}.isdisjoint(words_of(name))
 
 
 def is_blank(text: str) -> bool:

@@ -7,10 +7,8 @@
 (['an', 'na', '␣a'], [[2.0, 2.0, 0.0], [2.0, 0.0, 1.0]])
 """
 
-import gc
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from numbers import Integral
@@ -24,6 +22,7 @@ from Orange.preprocess import Preprocess
 
 from ..core.columns import named
 from ..core.errors import InputError
+from ..core.garbage import older_objects_hidden
 from ..core.progress import Progress, span
 from ..core.stored import Stored
 from .cleaning import Cleaning
@@ -153,7 +152,7 @@ class Spectra:
         taken = {other.name for other in others}
         decimals = 0 if vectorizer.weighting in ("count", "binary") else None
         features, progress = [], span(progress_callback)
-        with _no_collections():
+        with older_objects_hidden():
             for index, name in enumerate(self.names):
                 if index % 2000 == 0:
                     progress(index / len(self.names))
@@ -263,15 +262,3 @@ def source_of_ngrams(data: Table) -> str | None:
         if isinstance(feature.compute_value, NGramColumn):
             return feature.compute_value.compute_shared.column
     return None
-
-
-@contextmanager
-def _no_collections() -> Iterator[None]:
-    """Thousands of new variables set off full garbage collections, each as slow as the counting."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

@@ -1,6 +1,5 @@
 """Background work for widgets."""
 
-import gc
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,24 +8,8 @@ from typing import Any
 from AnyQt.QtCore import QObject, QTimer
 from AnyQt.QtCore import pyqtSignal as Signal
 
+from ...core.garbage import older_objects_hidden
 from ...core.progress import Cancelled
-
-_working: set[object] = set()
-
-
-def _without_full_collections(work: Callable[..., Any], *args: Any) -> Any:
-    """Call `work` with the older objects hidden from the garbage collector.
-
-    Making many objects starts a walk over all of Orange's, which freezes the window for 0.2 s.
-    """
-    _working.add(token := object())
-    gc.freeze()
-    try:
-        return work(*args)
-    finally:
-        _working.remove(token)
-        if not _working:
-            gc.unfreeze()
 
 
 class Run:
@@ -83,7 +66,7 @@ class Task(QObject):
         # A repaint takes the GIL hundreds of times; at the usual 5 ms each, it would stall.
         sys.setswitchinterval(min(sys.getswitchinterval(), 0.0005))
         self.run = Run()
-        future = self._executor.submit(_without_full_collections, work, *args, self.run)
+        future = self._executor.submit(older_objects_hidden()(work), *args, self.run)
         self._call = (future, done, partial)
         self._timer.start(1)
         self.changed.emit()
