@@ -1,6 +1,7 @@
 """Reading files beside pandas, and through the Load Data widget."""
 
 import gzip
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -46,16 +47,20 @@ def main(data, folder):
     numbers, tenth = generated(folder, retail)
     ratings = data / "ratings" / "ml-latest-small" / "ratings.csv.gz"
     rows = []
+    application()
     for label, path in {retail.name: retail, ratings.name: ratings, **numbers}.items():
         theirs, frame = timed(lambda path=path: pd.read_csv(path))
         ours, loaded = timed(lambda path=path: read(path))
         assert len(loaded.data) == len(frame)
-        rows.append(
-            (label, f"{len(frame):,}", f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.1f}")
-        )
+        times = {label: ours}
+        if path == retail:
+            runs = [float(through_load_data(path)[0]) for _ in range(6)]
+            times[f"{label}, to the widget's filled view"] = statistics.median(runs[1:])
+        for name, seconds in times.items():
+            figures = f"{seconds:.2f}", f"{theirs:.2f}", f"{seconds / theirs:.1f}"
+            rows.append((name, f"{len(frame):,}", *figures))
     print_table(["File", "Rows", "Seconds", "pandas'", "Times pandas'"], rows, "Beside pandas")
 
-    application()
     groceries, fimi = data / "baskets" / "groceries.csv", data / "baskets" / "retail.dat.gz"
     through_load_data(groceries)  # to load the compiled code
     cases = {"online_retail, a tenth": tenth} | {p.name: p for p in (retail, groceries, fimi)}

@@ -164,6 +164,13 @@ class TestAssociationRules(PatternCase):
             "survived = yes",
         }
 
+    def test_a_rare_consequent_gets_its_part_of_the_top(self):
+        self.feed(baskets(*["abc"] * 50, *["xyc"] * 2))
+        self.change(top=6, lead_to="Chosen items")
+        self.pick("consequent", "a", "b", "y")
+        assert "x → y" in self.texts() and "a → b" in self.texts()
+        assert len(set(self.texts())) == len(self.texts())
+
     def test_filters_keep_the_figures(self):
         self.feed(Table("titanic"))
         every = dict(zip(self.texts(), self.output("results").X.tolist(), strict=True))

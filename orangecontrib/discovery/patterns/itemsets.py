@@ -56,6 +56,20 @@ class Itemsets(Patterns):
         name = self._written.__getitem__
         return [", ".join(map(name, row)) for row in rows.tolist()]
 
+    @classmethod
+    def union(cls, parts: Iterable["Itemsets"]) -> "Itemsets":
+        """Return the sets of one or more searches of the same baskets, each once."""
+        first, *others = every = list(parts)
+        if not others:
+            return first
+        trees = [np.column_stack(part.tree) for part in every]
+        starts = np.cumsum([0, *map(len, trees)])
+        whole = cls(first.baskets, joined(trees), min(part.min_count for part in every))
+        whole.nodes = np.concatenate([p.nodes + at for p, at in zip(every, starts, strict=False)])
+        whole.cut_tie = any(part.cut_tie for part in every)
+        distinct = whole.take(np.unique(whole.fingerprints(), return_index=True)[1])
+        return distinct.take(np.lexsort([distinct.sizes, -distinct.counts]))
+
     def by_size(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """Return, for each size that occurs, the sets' nodes and their `rows`."""
         parts = [self.nodes[group] for group in groups(self.sizes)]

@@ -12,9 +12,9 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.errors import InputError
-from ..core.progress import Progress, span
+from ..core.progress import Progress, span, step
 from ..core.wording import counted, listed
-from ..patterns import Baskets, Rules, association_rules, frequent_itemsets, suggest
+from ..patterns import Baskets, Itemsets, Rules, association_rules, frequent_itemsets, suggest
 from .common import selection
 from .common.forms import Form, spin_box
 from .views.patterns.base import Steps
@@ -46,13 +46,18 @@ def search(
         if not consequent:
             raise InputError("These baskets have no class. Set a target, or change 'Lead to'.")
     allowed = held(baskets, consequent)
-    itemsets = frequent_itemsets(
-        baskets,
-        **options,
-        min_size=2 if "top" in options else 1,  # single items make no rule
-        require=allowed if len(allowed) == 1 else (),
-        exclude=held(baskets, excluded),
-        progress_callback=span(progress, 0, 0.5),
+    options = options | {"exclude": held(baskets, excluded)}
+    required: list[list[str]] = [allowed if len(allowed) == 1 else []]
+    if "top" in options:
+        # Each consequent gets its part of the top, or a rare one would have no rule.
+        required = [[item] for item in allowed if item not in excluded] or required
+        options |= {"top": -(-options["top"] // len(required)), "min_size": 2}
+    mining = span(progress, 0, 0.5)
+    itemsets = Itemsets.union(
+        frequent_itemsets(
+            baskets, **options, require=items, progress_callback=step(mining, index, len(required))
+        )
+        for index, items in enumerate(required)
     )
     later = span(progress, 0.5, 1)
     return association_rules(

@@ -6,13 +6,14 @@ from html import escape
 from typing import Any
 
 from AnyQt.QtCore import QSize
-from AnyQt.QtGui import QCursor
+from AnyQt.QtGui import QCursor, QPalette
 from AnyQt.QtWidgets import QMenu
 from Orange.widgets import gui, widget
 from Orange.widgets.widget import Msg
 
 from ...core import kernels
 from ...core.errors import InputError
+from ..views.plot import NEUTRAL
 from ..views.table import ResultTable
 from .task import Task
 from .text import keep_messages_plain, keep_summary_plain
@@ -48,6 +49,9 @@ class DiscoveryWidget(widget.OWWidget, openclass=True):  # type: ignore[call-arg
         for group in self.message_groups:
             keep_messages_plain(group)
         keep_summary_plain(self.message_bar)
+        palette = QPalette()  # Orange's dark palette leaves hints in empty fields black
+        palette.setColor(QPalette.PlaceholderText, NEUTRAL)
+        self.setPalette(palette)
         self._tasks: list[Task] = []
         self._picture_name = ""
         self.cancel_button: Any = None
