@@ -136,6 +136,24 @@ class DataWidgetCase(WidgetCase):
         assert not (table := self.widget.result_table()) or table.model().rowCount() == 0
         self.report()
 
+    def test_nothing_is_clipped_at_the_default_size(self):
+        size = self.widget.sizeHint()
+        assert size.width() <= 1280 and size.height() <= 690  # a title bar takes the rest of 720
+        self.widget.show()
+        self.widget.resize(size)
+        self.feed(self.usual_data())
+        QApplication.processEvents()
+        assert self.widget.size() == size
+        controls = self.widget.controlArea
+        assert controls.width() <= controls.parentWidget().width()
+        assert controls.minimumSizeHint().height() <= controls.parentWidget().height()
+        self.widget.hide()
+
+    def test_input_removed_while_running(self):
+        self.send_signal(self.widget.Inputs.data, self.usual_data())
+        self.feed(None)
+        assert not self.results()
+
     def test_input_replaced_while_running(self):
         self.feed(self.usual_data())
         expected = self.results()

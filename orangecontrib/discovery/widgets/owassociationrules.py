@@ -153,14 +153,14 @@ class OWAssociationRules(BasketWidget):
         form.add("Exclude:", self.add_picker("excluded", "Nothing", self.search_again, tip))
 
         form = Form(self, "Show", self.filter_again)
-        for name, high, step in (
+        for name, high, stride in (
             ("Lift", 1e6, 0.5),
             ("Leverage", 0.25, 0.001),
             ("Conviction", 1e6, 0.5),
         ):
             looks = {
-                "singleStep": step,
-                "decimals": 4 if step < 0.1 else 2,
+                "singleStep": stride,
+                "decimals": 4 if stride < 0.1 else 2,
                 "specialValueText": "Any",
             }
             form.spin(f"{name} from:", f"min_{name.lower()}", 0.0, high, MEASURES[name][0], **looks)
