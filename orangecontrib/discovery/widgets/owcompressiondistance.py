@@ -19,9 +19,9 @@ from ..text.distances import compress_texts
 from .common.base import DiscoveryWidget
 from .common.forms import Form
 from .common.text import plain_label
+from .views.heatmap import HeatMap, Square, arrange
 from .views.table import Column, ResultTable
 from .views.text import controls
-from .views.text.heatmap import HeatMap, Square, arrange
 
 SHORT_BYTES = 100  # below this, a compressor has little to learn from
 

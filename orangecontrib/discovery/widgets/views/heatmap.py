@@ -1,4 +1,4 @@
-"""Distances as a square of colours, with similar texts next to each other."""
+"""Distances as a square of colours, with similar rows next to each other."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,29 +10,33 @@ from AnyQt.QtGui import QPalette
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
-from ..plot import ACCENT, Plot
+from .plot import ACCENT, Plot
 
-_MAX_SIDE = 500
+MAX_SIDE = 500
 
 
 class Square(NamedTuple):
-    """The texts' names in the order of a clustering, and their distances."""
+    """Distances in the order of a clustering, with the rows' names or else named blocks."""
 
     names: Sequence[str]
     distances: np.ndarray
     low: float  # the range of the colours; a few near copies must not make all else pale
     high: float
-    step: int  # every so-manyth text is shown
+    caption: str
+    blocks: Sequence[tuple[str, int, int]] = ()  # name, first row, and the row after the last
 
 
 def arrange(distances: np.ndarray, names: Sequence[str]) -> Square:
     """Order the texts by average linkage; call this in a task."""
-    step = -(-len(names) // _MAX_SIDE)
+    step = -(-len(names) // MAX_SIDE)
     shown = distances[::step, ::step]
     pairs = squareform(shown, checks=False)
     order = leaves_list(linkage(pairs, "average"))
     ordered = [names[row * step] for row in order]
-    return Square(ordered, shown[np.ix_(order, order)], np.percentile(pairs, 2), pairs.max(), step)
+    low, high = np.percentile(pairs, 2), pairs.max()
+    sample = f" One text in {step}." * (step > 1)
+    caption = f"Same order across. Full colour up to {low:.2f}, none at {high:.2f}.{sample}"
+    return Square(ordered, shown[np.ix_(order, order)], low, high, caption)
 
 
 class HeatMap(Plot):
@@ -56,22 +60,23 @@ class HeatMap(Plot):
             self.getAxis("left").setTicks([[]])
             self.label_axes("", "")
             return
-        names, distances, low, high, step = self._square
-        font = self.font()
-        font.setPixelSize(int(np.clip(self.getViewBox().height() / len(names) * 0.85, 1, 13)))
+        names, distances, low, high, caption, blocks = self._square
+        font, side = self.font(), len(distances)
+        room = self.getViewBox().height() / side * 0.85
+        font.setPixelSize(13 if blocks else int(np.clip(room, 1, 13)))
         ticks = [
             (row + 0.5, self.fontMetrics().elidedText(name, Qt.ElideRight, 130))
             for row, name in enumerate(names if font.pixelSize() >= 7 else ())
         ]
+        self.getAxis("left").setWidth(135 if ticks else 36 if blocks else 10)
+        ticks += [((a + b) / 2, name) for name, a, b in blocks if (b - a) * room >= 9]
         self.getAxis("left").setTickFont(font)
         self.getAxis("left").setTicks([ticks])
-        self.getAxis("left").setWidth(135 if ticks else 10)
-        sample = f" One text in {step}." * (step > 1)
-        self.label_axes(
-            f"Same order across. Full colour up to {low:.2f}, none at {high:.2f}.{sample}", ""
-        )
+        self.label_axes(caption, "")
         colors = pg.ColorMap([0, 1], [ACCENT, self.palette().color(QPalette.Base)])
         image = pg.ImageItem(distances, levels=(min(low, high - 1e-6), high))
         image.setLookupTable(colors.getLookupTable())
         self.addItem(image)
-        self.setRange(xRange=(0, len(names)), yRange=(0, len(names)), padding=0)
+        for _, a, b in blocks:
+            self.plot([a, b, b, a, a], [a, a, b, b, a], pen=pg.mkPen(self.ink))
+        self.setRange(xRange=(0, side), yRange=(0, side), padding=0.002 if blocks else 0)

@@ -1,0 +1,1 @@
+"""The plots of Regression Report and Lag Features."""
