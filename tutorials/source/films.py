@@ -36,16 +36,16 @@ films = [(title, genre) for genre, (_, titles) in GENRES.items() for title in ti
 places = np.array([GENRES[genre][0] for _, genre in films]) + random.normal(
     0, 0.25, (len(films), 2)
 )
-merits = random.normal(0, 0.3, len(films))
+merits, fame = random.normal(0, 0.3, len(films)), random.normal(0, 0.5, len(films))
 lines = [
     "viewer\tfilm\trating\tgenre",
     "discrete\tdiscrete\tcontinuous\tdiscrete",
     "\t\tclass\tmeta",
 ]
-for viewer in (f"{name} {initial}." for name in NAMES.split() for initial in "BDKMNPSZ"):
+for viewer in (f"{name} {initial}." for name in NAMES.split() for initial in "BDGHKLMNPSVZ"):
     liking = places @ random.normal(0, 0.65, 2) + merits
     ratings = 3.1 + random.normal(0, 0.3) + liking + random.normal(0, 0.55, len(films))
-    chances = np.exp(0.6 * liking)  # people pick what they expect to like
+    chances = np.exp(liking + fame)  # people pick what they know of and expect to like
     for film in random.choice(len(films), random.integers(8, 19), False, chances / chances.sum()):
         title, genre = films[film]
         lines.append(f"{viewer}\t{title}\t{np.clip(round(ratings[film]), 1, 5)}\t{genre}")

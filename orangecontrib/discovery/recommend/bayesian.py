@@ -44,7 +44,7 @@ def fit_bayesian(
     progress: Progress = silent,
     watch: Watch | None = None,
 ) -> Factors:
-    """Fit standardised ratings. The average of the samples is kept as twice as many factors."""
+    """Fit standardised ratings. The samples' average is kept as up to twice as many factors."""
     traits = _traits(ratings, random, span(progress, 0, 0.1))
     users = _Side(ratings, traits[0], n_factors, random)
     items = _Side(transposed(ratings), traits[1], n_factors, random)
@@ -149,10 +149,10 @@ class _Average:
         if self._count % _POOLED and self._count < self._n_samples:
             return
         scale = ((self._count % _POOLED or _POOLED) * self._n_samples) ** -0.5
-        for side, pool in enumerate(self._pools):
-            new = pool[:, 1 : self._sides[side].size] * scale
-            self._factors[side] = np.hstack([self._factors[side], new])
-            self._biases[side] += pool[:, 0] / self._n_samples
+        for place, pool in enumerate(self._pools):
+            new = pool[:, 1 : self._sides[place].size] * scale
+            self._factors[place] = np.hstack([self._factors[place], new])
+            self._biases[place] += pool[:, 0] / self._n_samples
             pool[:] = 0
         self._factors = list(principal(self._factors[0], self._factors[1], self._rank))
 

@@ -12,6 +12,7 @@ from .layout import holds_numbers
 from .ratings import Ratings
 
 _TITLE = stems("title name. назван naslov naziv ime. tytuł nazwa")
+_MAX_TRIED = 30  # columns
 
 
 class Catalog:
@@ -20,18 +21,20 @@ class Catalog:
     def __init__(self, table: Table, ratings: Ratings) -> None:
         self.table, items = table, ratings.items
         columns = all_columns(table.domain)
-        # Of columns that match equally well, the one named as in the ratings, or as an id, wins.
-        likeliest = sorted(
-            columns, key=lambda c: (c.name != ratings.names[1], not suggests(c, IDENTIFIER))
-        )
         self.rows = np.full(len(items), -1)
-        for column in likeliest[:50]:
-            places, rows = np.unique(items.places_in(table, column), return_index=True)
-            if (places >= 0).sum() > (self.rows >= 0).sum():
-                self.key, self.rows = column, np.full(len(items), -1)
-                self.rows[places[places >= 0]] = rows[places >= 0]
-                if column.name == ratings.names[1] or (self.rows >= 0).all():
-                    break
+        # Names go first, since a column of years or counts may match numeric ids by chance.
+        for candidates in (
+            [column for column in columns if column.name == ratings.names[1]],
+            [column for column in columns if suggests(column, IDENTIFIER)],
+            [*table.domain.metas, *table.domain.variables],
+        ):
+            for column in candidates[:_MAX_TRIED]:
+                places, rows = np.unique(items.places_in(table, column), return_index=True)
+                if (places >= 0).sum() > (self.rows >= 0).sum():
+                    self.key, self.rows = column, np.full(len(items), -1)
+                    self.rows[places[places >= 0]] = rows[places >= 0]
+            if (self.rows >= 0).any():
+                break
         self.n_missing = int((self.rows < 0).sum())
         if self.n_missing == len(items):
             raise InputError(

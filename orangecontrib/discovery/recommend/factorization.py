@@ -21,15 +21,15 @@ from .matrix import sizes, with_values
 from .model import Recommender, RecommenderLearner
 from .ranking import Scorer
 from .ratings import Ratings
-from .tables import Meta, catalog_columns, item_columns, table_of
+from .tables import Meta, catalog_columns, item_columns, table_of, with_group_as_target
 
 #: Each method's number of factors and of epochs.
 DEFAULTS = {
     "bayesian": (bayesian.N_FACTORS, bayesian.N_SWEEPS),
-    "sgd": (10, 40),
+    "sgd": (10, 50),
     "als": (implicit.N_FACTORS, implicit.N_EPOCHS),
 }
-RATE, REGULARIZATION = 0.01, 0.1  # of gradient descent
+RATE, REGULARIZATION = 0.02, 0.15  # of gradient descent
 MAX_FACTORS = 500
 _INTEREST_FACTORS, _INTEREST_EPOCHS = 32, 10
 _FEW_USERS = 5  # an item with so many has its similarities halved
@@ -68,7 +68,7 @@ class MatrixFactorizationModel(Recommender, package=PACKAGE):
         return self._fit_interest(progress)[0].scores
 
     def _fit_interest(self, progress: Progress) -> tuple[Factors, float]:
-        lock = vars(self).setdefault("_lock", threading.Lock())  # widgets may share the model
+        lock = self.__dict__.setdefault("_lock", threading.Lock())  # widgets may share the model
         while not lock.acquire(timeout=0.05):
             progress(0)
         try:
@@ -122,9 +122,9 @@ class MatrixFactorizationModel(Recommender, package=PACKAGE):
             catalog = items if isinstance(items, Catalog) else Catalog(items, self.ratings)
             metas[1:] = [("Title", np.array(catalog.titles, object))] * (catalog.title is not None)
             metas += catalog_columns(catalog)
-        factors = self.factors
-        return self._table(
-            "Item Factors", factors.items, factors.item_biases, metas, ("Users", self.popularity)
+        factors, count = self.factors, ("Users", self.popularity)
+        return with_group_as_target(
+            self._table("Item Factors", factors.items, factors.item_biases, metas, count)
         )
 
     def _table(
@@ -187,6 +187,8 @@ class MatrixFactorizationLearner(RecommenderLearner, package=PACKAGE):
             method = "als" if ratings.implicit else "bayesian"
         if method != "als" and ratings.layout.rating == "" and not ratings.layout.matrix:
             raise InputError("This method needs ratings. Choose their column, or use implicit ALS.")
+        if ratings.implicit != (method == "als"):
+            raise InputError("These ratings were read for another method. Pass the table itself.")
         return method, self.n_factors or DEFAULTS[method][0], self.n_epochs or DEFAULTS[method][1]
 
     def factorize(

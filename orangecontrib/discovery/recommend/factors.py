@@ -26,7 +26,7 @@ class Factors(NamedTuple):
         return cls(users, items, np.zeros(len(users), np.float32), np.zeros(len(items), np.float32))
 
     def predict(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        """Return a value per pair. With an unknown user or item, -1, only the other's bias counts."""
+        """Return a value per pair. If the user or item is -1, only the other's bias counts."""
         values = np.empty(len(users))
         for part in batches(len(users), self.users.shape[1]):
             values[part] = np.einsum("ij,ij->i", self.users[users[part]], self.items[items[part]])
@@ -72,7 +72,8 @@ def fit_biases(ratings: csr_array) -> Factors:
     for _ in range(10):
         items = ((item_sums - by_item @ users) / item_counts).astype(np.float32)
         users = ((user_sums - rated @ items) / user_counts).astype(np.float32)
-    return Factors(*(np.zeros((n, 0), np.float32) for n in ratings.shape), users, items)
+    p, q = (np.zeros((n, 0), np.float32) for n in ratings.shape)
+    return Factors(p, q, users, items)
 
 
 def with_user_bias(biases: Factors, items: np.ndarray, ratings: np.ndarray) -> Factors:
@@ -82,7 +83,7 @@ def with_user_bias(biases: Factors, items: np.ndarray, ratings: np.ndarray) -> F
 
 
 def principal(p: np.ndarray, q: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the best factors of this rank for P Qᵀ: uncorrelated, and the strongest first."""
+    """Return the best factors for P Qᵀ, up to this rank: uncorrelated, the strongest first."""
 
     def root(factors: np.ndarray) -> np.ndarray:
         strengths, axes = np.linalg.eigh((factors.T @ factors).astype(float))
@@ -90,6 +91,7 @@ def principal(p: np.ndarray, q: np.ndarray, rank: int) -> tuple[np.ndarray, np.n
 
     p_root, q_root = root(p), root(q)
     left, strengths, right = np.linalg.svd(p_root.T @ q_root)
-    scale = np.where(strengths > 1e-6 * strengths[0], strengths, np.inf)[:rank] ** -0.5
+    rank = max(1, min(rank, int((strengths > 1e-3 * strengths[0]).sum())))
+    scale = np.where(strengths > 0, strengths, np.inf)[:rank] ** -0.5
     for_p, for_q = q_root @ right[:rank].T * scale, p_root @ left[:, :rank] * scale
     return p @ for_p.astype(np.float32), q @ for_q.astype(np.float32)

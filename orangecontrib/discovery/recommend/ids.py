@@ -67,13 +67,13 @@ def label_of(one: Any) -> str:
     return str(one) if _is_text(one) or isinstance(one, int | np.integer) else exact(float(one))
 
 
-def read_ids(data: Table, variable: Variable, rows: Any = slice(None)) -> tuple[np.ndarray, Ids]:
+def read_ids(data: Table, variable: Variable) -> tuple[np.ndarray, Ids]:
     """Return a code per row, -1 for unknown, and the labels in use.
 
     They are sorted, numbers by value, so that neither the column's type nor the order of the rows
     changes a result.
     """
-    column = data.get_column(variable)[rows]
+    column = data.get_column(variable)
     if variable.is_continuous and not variable.is_time:
         codes, numbers = pd.factorize(column, sort=True)
         is_whole = (np.abs(numbers) < 1e15).all() and not (numbers % 1).any()

@@ -171,9 +171,9 @@ def choose_regularization(
         settings = n_factors, _TRIAL_EPOCHS, guess * 2.0**doublings, np.random.default_rng(seed)
         return trial.ndcg(fit_als(trial.training, *settings, within).scores)
 
-    direction = 1 if ndcg(1) > ndcg(0) else -1
-    at = max(direction, 0)
-    while abs(at) < _MAX_TRIALS - 3 and ndcg(at + direction) > ndcg(at):
+    at, direction = 0, 1 if ndcg(1) > ndcg(0) else -1
+    margin = 1 + trial.n_hidden**-0.5  # a smaller gain may well be chance
+    while abs(at) < _MAX_TRIALS - 3 and ndcg(at + direction) > margin * ndcg(at):
         at += direction
     below, here, above = ndcg(at - 1), ndcg(at), ndcg(at + 1)
     bend = 2 * here - below - above  # of the parabola through the three, whose top is taken

@@ -51,7 +51,7 @@ def holds_numbers(data: Table, variable: Variable) -> bool:
     """Tell if most of a column's values are written as numbers, with a point or a comma."""
     if variable.is_continuous:
         return not variable.is_time
-    codes, labels = labels_of(variable, data[:_SAMPLE].get_column(variable))
+    codes, labels = labels_of(variable, data.get_column(variable)[:_SAMPLE])
     used = np.unique(codes[codes >= 0])
     return 2 * sum(bool(_NUMBER.fullmatch(labels[code])) for code in used) >= max(len(used), 1)
 
@@ -92,8 +92,10 @@ def _guess_rows(sample: Table, columns: Sequence[Variable], given: Layout) -> La
 
 def _is_matrix(sample: Table, user: str | None) -> bool:
     features, columns = sample.domain.attributes, all_columns(sample.domain)
-    if sample.is_sparse() and len(features) > 4:
-        return True
+    if sample.is_sparse():
+        return len(features) > 4 or not all(
+            any(suggests(c, kind) for c in features) for kind in (USER, ITEM)
+        )
     label = sample.domain[user] if user and user in sample.domain else _label_column(sample)
     others = [column for column in columns[:50] if column is not label]
     numbers = [column for column in others if holds_numbers(sample, column)]
@@ -109,9 +111,7 @@ def _is_matrix(sample: Table, user: str | None) -> bool:
     # Only numbers: ids have no gaps, and a matrix's columns share one small scale.
     first = [sample.get_column(column).astype(object) for column in numbers[:2]]
     has_gaps = max(pd.isna(values).mean() for values in first) > 0.1 if len(sample) else False
-    is_one_scale = len(features) > 3 and bool(
-        (np.abs(np.nan_to_num(sample.to_dense().X)) <= 10).all()
-    )
+    is_one_scale = len(features) > 3 and bool((np.abs(np.nan_to_num(sample.X)) <= 10).all())
     is_named = any(suggests(column, USER) for column in columns[:5]) and len(items) == 1
     return not is_named and (has_gaps or is_one_scale or len(numbers) > 6)
 

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from Orange.base import Learner, Model
@@ -31,13 +31,16 @@ class Recommender(Stored, Model, package=PACKAGE):
     from about 0 to 1. Methods that take arrays know users and items by their places in `ratings`.
     """
 
-    FIELDS: tuple[str, ...] = ("name", "ratings", "titles")  # type: ignore[misc]
+    FIELDS: ClassVar[tuple[str, ...]] = ("name", "ratings", "titles")
     original_data = used_vals = None
 
     def __init__(self, ratings: Ratings) -> None:
         self.name, self.ratings = "", ratings
         #: What to call each item.
         self.titles = ratings.items.labels
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {len(self.ratings):,} pairs>"
 
     @cached_property
     def domain(self) -> Domain:
@@ -135,7 +138,8 @@ class Recommender(Stored, Model, package=PACKAGE):
 
     def layout_for(self, data: Table) -> Layout:
         """Return those of the training data's columns that another table has."""
-        return Layout(*(name if name in data.domain else None for name in self.ratings.names))
+        user, item, rating = (name if name in data.domain else None for name in self.ratings.names)
+        return Layout(user, item, rating)
 
     def count_unknown(self, data: Table) -> tuple[int, int]:
         """Return how many rows have an unknown user, and how many an unknown item."""
@@ -246,7 +250,7 @@ class RecommenderLearner(Stored, Learner, package=PACKAGE):
 
     def __init__(self, layout: Layout, implicit: bool | None, name: str) -> None:
         super().__init__()
-        self.user, self.item, self.rating, self.matrix = (getattr(c, "name", c) for c in layout)
+        self.user, self.item, self.rating, self.matrix = layout
         self.implicit, self.name = implicit, name
 
     def read(self, data: Table, progress_callback: Progress | None = None) -> Ratings:

@@ -178,33 +178,34 @@ def _read_matrix(data: Table, layout: Layout, notes: list[str]) -> _Entries:
         codes, users = np.arange(len(data)), Ids([str(n + 1) for n in range(len(data))], True)
     pool = data.domain.attributes if data.is_sparse() else all_columns(data.domain)
     others = [column for column in pool if column.name != layout.user]
-    is_meta = set(data.domain.metas).__contains__
-    items = [c for c in others if holds_numbers(data, c) and not (c.is_continuous and is_meta(c))]
+    metas = {column.name for column in data.domain.metas}
+    items = [
+        c for c in others if holds_numbers(data, c) and not (c.is_continuous and c.name in metas)
+    ]
     if not items:
         raise InputError("A matrix needs a numeric column for each item. Change the layout.")
-    if len(items) < len(others):
-        unused = [column.name for column in others if column.name not in {c.name for c in items}]
+    labels = Ids([item.name for item in items])
+    if unused := sorted({column.name for column in others} - set(labels.labels)):
         notes.append(f"Not taken as items: {listed(unused, 3)}.")
     if data.is_sparse():
-        cells = sp.coo_array(data.X.tocsc()[:, [data.domain.index(item) for item in items]])
+        cells = sp.coo_array(data.X.tocsc()[:, [data.domain.index(item.name) for item in items]])
         rows, columns, values = cells.row, cells.col, cells.data.astype(float)
-        known, has_gaps = np.isfinite(values) & (values != 0), False
+        known = np.isfinite(values) & (values != 0)
     else:
         block = np.column_stack([_numbers(data, item) for item in items])
         filled = np.isfinite(block)
-        has_gaps = not filled.all()
-        if not has_gaps and block.min() == 0:
+        if filled.all() and block.min() == 0:
             filled = block != 0
-            notes.append(
-                f"The matrix has no empty cell, so its {counted((~filled).sum(), 'zero')} stand for none."
-            )
+            zeros = counted((~filled).sum(), "zero")
+            notes.append(f"Taken as gaps, since the matrix has no empty cell: {zeros}.")
         (rows, columns), values = np.nonzero(filled), block[filled]
         known = np.ones(len(values), bool)
     if n_nameless := int((codes < 0).sum()):
         notes.append(f"Left out: {counted(n_nameless, 'row')} with no user.")
     user = layout.user if layout.user and layout.user not in ("item", "rating") else "user"
-    labels = Ids([item.name for item in items])
-    entries = _Entries((user, "item", "rating"), users, labels, codes[rows], columns, values)
+    are_baskets = data.is_sparse() and 2 * np.count_nonzero(values == 1) > len(values)
+    names = user, "item", "rating"
+    entries = _Entries(names, users, labels, codes[rows], columns, values, are_baskets)
     return _compacted(entries, known & (entries.rows >= 0))
 
 

@@ -177,7 +177,7 @@ def _dot(_typing: Any, x: Any, y: Any) -> Any:
 @intrinsic
 def _mix(_typing: Any, out: Any, a: Any, x: Any, b: Any, y: Any) -> Any:
     """out[:] = a * x + b * y"""
-    from numba.types import void
+    from numba.core.types import void
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         for target, a, x, b, y in _blocks(context, builder, signature, arguments):
@@ -189,7 +189,7 @@ def _mix(_typing: Any, out: Any, a: Any, x: Any, b: Any, y: Any) -> Any:
 @intrinsic
 def _mix_both(_typing: Any, x: Any, y: Any, a: Any, b: Any) -> Any:
     """x[:], y[:] = a * x + b * y, a * y + b * x"""
-    from numba.types import void
+    from numba.core.types import void
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         for x, y, a, b in _blocks(context, builder, signature, arguments):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 #: A column's name, or a variable to copy, and its values. Under a name, objects are texts.
 Meta = tuple[str | Variable, np.ndarray]
+_MAX_COLORS = 20
 
 
 def table_of(name: str, features: Mapping[str, np.ndarray], metas: Sequence[Meta]) -> Table:
@@ -51,3 +52,13 @@ def catalog_columns(catalog: Catalog) -> list[Meta]:
         values[catalog.rows < 0] = variable.Unknown
         columns.append((variable, values))
     return columns
+
+
+def with_group_as_target(table: Table) -> Table:
+    """Make the first meta with a few categories the target, by which Orange colours its maps."""
+    metas = table.domain.metas
+    groups = [meta for meta in metas if meta.is_discrete and len(meta.values) <= _MAX_COLORS]
+    if not groups:
+        return table
+    others = [meta for meta in metas if meta is not groups[0]]
+    return table.transform(Domain(table.domain.attributes, groups[0], others))
