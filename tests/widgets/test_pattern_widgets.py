@@ -39,8 +39,13 @@ class PatternCase(contract.DataWidgetCase):
     def pick(self, setting, *names):
         picker = self.widget.pickers[setting]
         for name in names:
-            picker.search.setText(name)
-            picker.list.clicked.emit(picker.list.model().index(0))
+            picker.click()
+            assert picker.list.isVisible()
+            QTest.keyClicks(picker.search, name)
+            first = picker.list.visualRect(picker.list.model().index(0))
+            QTest.mouseClick(picker.list.viewport(), Qt.LeftButton, pos=first.center())
+            QTest.keyClick(picker.popup, Qt.Key_Escape)
+            assert not picker.list.isVisible()
         self.settle()
 
     def texts(self, name="results"):

@@ -5,14 +5,12 @@ from typing import Any
 
 from AnyQt.QtCore import QAbstractListModel, QModelIndex, Qt
 from AnyQt.QtWidgets import (
+    QFrame,
     QLineEdit,
     QListView,
-    QMenu,
     QPushButton,
     QSizePolicy,
     QVBoxLayout,
-    QWidget,
-    QWidgetAction,
 )
 from Orange.widgets.widget import OWWidget
 
@@ -64,16 +62,29 @@ class ItemPicker(QPushButton):
         self.list = _List(uniformItemSizes=True, minimumWidth=260, minimumHeight=260)
         self.list.setModel(_Items(self))
         self.list.clicked.connect(lambda index: self.toggle(self.list.model().names[index.row()]))
-        menu, panel = QMenu(self), QWidget()
-        layout = QVBoxLayout(panel)
+        self.search.returnPressed.connect(self._toggle_first)
+        self.popup = QFrame(self, Qt.Popup, frameShape=QFrame.StyledPanel)
+        self.popup.setAttribute(Qt.WA_NoMouseReplay)  # or a click on the button would reopen it
+        layout = QVBoxLayout(self.popup)
         layout.addWidget(self.search)
         layout.addWidget(self.list)
-        menu.addAction(action := QWidgetAction(menu))
-        action.setDefaultWidget(panel)
-        menu.addAction("Clear", lambda: self._store([]))
-        menu.aboutToShow.connect(self._list)
-        menu.aboutToShow.connect(self.search.setFocus)
-        self.setMenu(menu)
+        layout.addWidget(QPushButton("Clear", autoDefault=False, clicked=lambda: self._store([])))
+        self.clicked.connect(self._open)
+
+    def _open(self) -> None:
+        self.search.clear()
+        self._list()
+        self.popup.adjustSize()
+        place, screen = (
+            self.mapToGlobal(self.rect().bottomLeft()),
+            self.screen().availableGeometry(),
+        )
+        self.popup.move(
+            min(place.x(), screen.right() - self.popup.width()),
+            min(place.y(), screen.bottom() - self.popup.height()),
+        )
+        self.popup.show()
+        self.search.setFocus()
 
     @property
     def chosen(self) -> list[str]:
@@ -89,6 +100,10 @@ class ItemPicker(QPushButton):
         """Tick an item, or untick it."""
         others = [other for other in self.chosen if other != name]
         self._store(others if name in self.chosen else [*others, name])
+
+    def _toggle_first(self) -> None:
+        for name in self.list.model().names[:1]:
+            self.toggle(name)
 
     def _store(self, names: list[str]) -> None:
         setattr(self._widget, self._setting, names)
@@ -108,7 +123,7 @@ class ItemPicker(QPushButton):
     def _label(self) -> None:
         text = ", ".join(self.chosen) or self._empty
         text = self.fontMetrics().elidedText(text, Qt.ElideRight, self.width() - 30)
-        self.setText(text.replace("&", "&&"))
+        self.setText(text.replace("&", "&&") + " ▾")
         self.setToolTip(as_html("\n".join([self.whatsThis(), *self.chosen]).strip()))
 
     def resizeEvent(self, event: Any) -> None:
