@@ -9,10 +9,13 @@ from Orange.base import Learner
 from Orange.data import Table, Variable
 from Orange.preprocess import Preprocess
 
+from ..core.columns import all_columns
 from ..core.errors import InputError
+from ..core.progress import Progress, silent
 from ..core.stored import Stored
 from ..core.wording import listed
 from .finding import JUDGES, Exceptions, find_exceptions
+from .identity import row_keys
 
 KEEP, REMOVE, RELABEL = ACTIONS = ("keep", "remove", "relabel")
 UNMARKED = -1
@@ -21,8 +24,14 @@ UNMARKED = -1
 Marks = dict[str, list[Any]]
 
 
+def mark_keys(found: Exceptions, progress: Progress = silent) -> np.ndarray:
+    """Return a key per row, from all its columns. It differs with the choice of the target."""
+    data = found.study.data
+    return row_keys(data, [*all_columns(data.domain), found.study.variable], progress)
+
+
 def key_text(key: int) -> str:
-    """Return one of `identity.row_keys` as workflows store it."""
+    """Return one of `mark_keys` as workflows store it."""
     return f"{key:016x}"
 
 

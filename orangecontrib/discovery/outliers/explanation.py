@@ -12,6 +12,7 @@ from ..core.errors import InputError
 from ..core.literals import ABOVE, BELOW, CATEGORIES, EQUAL, IDENTIFIERS, NOT_EQUAL, Literal
 from ..core.progress import Progress, span
 from ..core.stats import wilson_interval
+from ..subgroups.committee import dense
 from ..subgroups.rules import Condition, wording
 from ..subgroups.study import Study
 from ..subgroups.thresholds import Bound, shortest_number
@@ -48,7 +49,10 @@ class BrokenRule(NamedTuple):
 
 
 class Explanation(NamedTuple):
-    """`own` and `other` name the two groups. `nearest` has rows of the data, by group or class."""
+    """`own` and `other` name the two groups. `nearest` has rows of the data, by group or class.
+
+    `compared` holds the target and the features of the row, and then of each of the nearest.
+    """
 
     row: int
     own: str
@@ -56,6 +60,7 @@ class Explanation(NamedTuple):
     objections: list[Objection]
     rule: BrokenRule | None
     nearest: list[int]
+    compared: np.ndarray
 
 
 def explain(found: Exceptions, row: int, progress_callback: Progress | None = None) -> Explanation:
@@ -68,12 +73,14 @@ def explain(found: Exceptions, row: int, progress_callback: Progress | None = No
     labels[place] = -1
     objections = _objections(study, place, labels == own, labels == other, span(progress_callback))
     columns = [objection.column for objection in objections[:_MAX_COLUMNS]]
+    places = [place, *_nearest(found, place, labels, [other, own])]
     return Explanation(
         row,
         *names,
-        [objection for objection in objections[:_MAX_COLUMNS] if objection.ratio > 1],
+        [o for o in objections[:_MAX_COLUMNS] if o.ratio > 1 and o.other_share > o.own_share],
         _broken_rule(study, place, columns, labels == own, labels == other),
-        np.flatnonzero(study.usable)[_nearest(found, place, labels, [other, own])].tolist(),
+        np.flatnonzero(study.usable)[places[1:]].tolist(),
+        np.column_stack([study.values[places], dense(study.matrix[places])]),
     )
 
 
@@ -108,17 +115,19 @@ def _objections(
         value = values[place]
         if np.isnan(value) or grid.arrays.kinds[column] == IDENTIFIERS:
             continue
-        tests = {"": values == value}
+        same = values == value
+        tests = {"": same}
         if feature.is_continuous:
-            tests = {" or more": values >= value, " or less": values <= value}
-        sides = []
+            sides = {" or more": values >= value, " or less": values <= value}
+            tests = {text * bool((holds != same).any()): holds for text, holds in sides.items()}
+        options = []
         for suffix, holds in tests.items():
             counts = [np.count_nonzero(holds & own), np.count_nonzero(holds & other)]
             # Two rows of the overall rate keep a small group from being decisive.
             smoothed = (np.array(counts) + 2 * np.count_nonzero(holds) / len(holds)) / (sizes + 2)
-            sides.append((smoothed[1] / smoothed[0], suffix, counts / np.maximum(sizes, 1)))
-        ratio, suffix, shares = max(sides, key=lambda side: side[0])
-        found.append(Objection(column, feature.str_val(value) + suffix, *shares, ratio))
+            options.append((smoothed[1] / smoothed[0], suffix, counts / np.maximum(sizes, 1)))
+        ratio, suffix, (in_own, in_other) = max(options, key=lambda option: option[0])
+        found.append(Objection(column, feature.str_val(value) + suffix, in_own, in_other, ratio))
     return sorted(found, key=lambda objection: -objection.ratio)
 
 
@@ -167,8 +176,11 @@ def _condition(study: Study, literal: Literal) -> Condition:
     column, operator, code = literal
     if operator < BELOW:
         return study.condition(Bound(*literal))
-    values, low = study.grid().values(column), study.grid().tops[column, code]
-    threshold = study.spell(column, low, values[values > low].min(), operator)
+    values, (low, next_top) = (
+        study.grid().values(column),
+        study.grid().tops[column, code : code + 2],
+    )
+    threshold = study.spell(column, low, values[values > low].min(initial=next_top), operator)
     return study.condition(Bound(column, operator, threshold))
 
 

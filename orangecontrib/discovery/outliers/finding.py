@@ -7,6 +7,7 @@ import numpy as np
 from Orange.base import Learner
 from Orange.data import Table
 
+from ..core.blas import serial_blas
 from ..core.errors import InputError
 from ..core.literals import IDENTIFIERS
 from ..core.progress import Progress, span
@@ -38,6 +39,7 @@ class Exceptions:
         expected: (rows, classes) probabilities, or (rows, 1) numbers, from the features alone.
         n_conflicts: how many rows have the same features and another target.
         skill: the share of a blind guess's squared error that the judges avoid.
+        accuracy: the share of rows whose class the judges predict; NaN for a numeric target.
         say: each judge's name and share of the verdict.
         steps: the rounds of the saturation filter.
         notes: sentences about rows, columns and classes that could not be judged.
@@ -49,6 +51,7 @@ class Exceptions:
     expected: np.ndarray = field(repr=False)
     n_conflicts: np.ndarray = field(repr=False)
     skill: float
+    accuracy: float
     say: list[tuple[str, float]]
     steps: list[Step] = field(repr=False)
     notes: list[str]
@@ -89,6 +92,7 @@ class Exceptions:
         return np.argsort(-self.scores, kind="stable")[: len(self.study.values)]
 
 
+@serial_blas()
 def find_exceptions(
     data: Table,
     learners: Sequence[Learner] = (),
@@ -134,7 +138,7 @@ def find_exceptions(
     if method == SATURATION:
         order = np.argsort(twins.groups, kind="stable")
         scores, threshold, steps = filter_by_saturation(study, order, span(progress, 0.2, 1))
-    expected = twins.shared(rows, verdict.expected)
+    expected, is_class = twins.shared(rows, verdict.expected), study.variable.is_discrete
     return Exceptions(
         _in_data(study, scores, np.nan),
         threshold,
@@ -142,6 +146,7 @@ def find_exceptions(
         _in_data(study, expected, np.nan),
         _in_data(study, twins.n_conflicts, 0),
         _skill(study, expected),
+        float(np.mean(expected.argmax(axis=1) == study.values)) if is_class else np.nan,
         [(opinion.judge, float(say)) for opinion, say in zip(opinions, verdict.say, strict=True)],
         steps,
         data_notes(study) + _class_notes(study, method, verdict.unrecognised),

@@ -13,7 +13,9 @@ from pandas.util import hash_array
 from ..core.literals import Grid
 from ..core.progress import Progress, silent
 
-_COINCIDENCE = 0.01  # identical rows are copies if fewer such rows are expected by chance
+_COINCIDENCE = 1e-4  # identical rows are copies if fewer such rows are expected by chance
+# So are they if the smaller of many sets of identical rows hardly ever disagree.
+_MANY_SETS, _FEW_ROWS, _HARDLY_EVER = 20, 10, 0.05
 
 
 def row_keys(data: Table, variables: Sequence[Variable], progress: Progress = silent) -> np.ndarray:
@@ -58,6 +60,11 @@ class Twins:
             feature_keys + target_keys, return_index=True, return_inverse=True, return_counts=True
         )
         self.n_conflicts = n_alike[looks] - self._sizes[self.groups]
+        disagrees = np.bincount(looks, self.n_conflicts)[n_alike > 1] > 0
+        sizes = n_alike[n_alike > 1]
+        self._pasted = (
+            len(sizes) >= _MANY_SETS and disagrees[sizes <= np.median(sizes)].mean() < _HARDLY_EVER
+        )
 
     def originals(self, grid: Grid, progress: Progress = silent) -> np.ndarray:
         """Return the rows to judge, in an order that depends on their content alone.
@@ -67,6 +74,8 @@ class Twins:
         """
         repeated = np.flatnonzero((self._sizes > 1) & (self.n_conflicts[self._firsts] == 0))
         expected = np.full(len(repeated), float(grid.n_rows))
+        if self._pasted:
+            expected[self._sizes[repeated] <= _FEW_ROWS] = 0
         for column in range(grid.n_columns):
             if not (expected >= _COINCIDENCE).any():
                 break

@@ -8,11 +8,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-import scipy.sparse as sp
 from scipy.linalg import get_lapack_funcs
 from sklearn.utils.extmath import safe_sparse_dot
 
 from ..core.progress import Progress
+from ..core.threads import share_out
+from ..subgroups.committee import dense
 from .space import Points, neighbourhoods
 
 _BLOCK_ROWS = 1000
@@ -42,9 +43,8 @@ def _by_blocks(
     progress: Progress,
 ) -> np.ndarray:
     predicted, blocks = targets.astype(float), neighbourhoods(points, size, progress)
-    for done, rows in enumerate(blocks):  # in turn, since LAPACK uses all cores itself
-        progress(done / len(blocks))
-        predicted[rows] -= errors_of(points[rows], targets[rows])
+    errors = share_out(lambda rows: errors_of(points[rows], targets[rows]), blocks, progress)
+    predicted[np.concatenate(blocks)] -= np.concatenate(errors)
     return predicted
 
 
@@ -61,8 +61,8 @@ def _best(errors_at: Callable[[float], np.ndarray], penalties: Sequence[float]) 
 
 def _plane(points: Points, targets: np.ndarray) -> np.ndarray:
     """Return the leave-one-out errors from the covariance of the coordinates."""
-    centred = (points.toarray() if sp.issparse(points) else points).astype(float)
-    centred -= centred.mean(axis=0)
+    centred = dense(points)
+    centred = centred - centred.mean(axis=0)
     centred /= np.sqrt(2 * (centred**2).sum() / len(centred)) or 1
     design = np.column_stack([centred, np.ones(len(centred))])
     variances, axes = np.linalg.eigh(design.T @ design)

@@ -3,7 +3,9 @@
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.data.util import get_unique_names
+from scipy.sparse import issparse
 
+from ..subgroups.committee import dense
 from .cleaning import ACTIONS, UNMARKED, Decisions
 from .finding import Exceptions
 from .space import centre, distances
@@ -27,16 +29,10 @@ def with_scores(found: Exceptions, marked: Decisions | None = None) -> Table:
         actions = np.where(marked.actions == UNMARKED, np.nan, marked.actions)
         columns[DiscreteVariable(mark, ACTIONS)] = actions
     domain = data.domain
-    old = data.metas if isinstance(data.metas, np.ndarray) else data.metas.toarray()
-    table = Table.from_numpy(
-        Domain(domain.attributes, domain.class_vars, (*domain.metas, *columns)),
-        data.X,
-        data.Y,
-        np.column_stack([old, *columns.values()]),
-        data.W,
-        data.attributes,
-        data.ids,
-    )
+    table = data.transform(Domain(domain.attributes, domain.class_vars, (*domain.metas, *columns)))
+    old = dense(data.metas) if issparse(data.metas) else data.metas
+    with table.unlocked_reference():
+        table.metas = np.column_stack([old, *columns.values()]).astype(object)
     table.name = data.name
     return table
 

@@ -21,13 +21,14 @@ NUMERIC_THRESHOLD = 4.0  # usual errors
 _TOTAL_SAY, _SAY_SPREAD = 2.4, 1.0
 _BIAS_SPREAD = 0.8
 _ODDS_OF_CHANGE, _LOG_ODDS_SPREAD = 0.1, 0.4
-#: Changes are equally common between all classes, or each pair has its own rate: the spread of
-#: the pairs' log-odds, and the evidence that this account must bring beyond the other.
-_ACCOUNTS = ((0.05, 0.0), (1.2, 2.0))
+# Two accounts are weighed: changes are equally common between all classes, or each pair differs.
+_PAIR_SPREADS = (0.05, 1.2)
 
 _RECOGNISED = 2.33  # the rank-sum z that chance exceeds once in a hundred times
 _UNRECOGNISED_SCALE = 0.1
 _CLEARLY_WORSE = 0.4  # a full score needs a fit so far below the mean of the row's class
+_ALWAYS_SPARED = 2  # rows in a class
+_GENUINE_ROWS = 5  # what a class may hold, beyond twice the usual strays, and be mostly strays
 _LEAST_THRESHOLD = 0.35
 
 
@@ -59,8 +60,8 @@ def judge_classes(
 ) -> Verdict:
     """Return the verdict on `labels`, given `opinions` (judges, rows, classes that occur)."""
     opinions = opinions - opinions.mean(axis=2, keepdims=True)
-    fits = [_fit(opinions, trust, labels, spread, progress) for spread, _ in _ACCOUNTS]
-    shares = softmax([-fit.cost - cost for fit, (_, cost) in zip(fits, _ACCOUNTS, strict=True)])
+    fits = [_fit(opinions, trust, labels, spread, progress) for spread in _PAIR_SPREADS]
+    shares = softmax([-fit.cost for fit in fits])
     rows = np.arange(len(labels))
     scores, expected, say = np.zeros(len(labels)), np.zeros(opinions.shape[1:]), 0 * trust
     for share, fit in zip(shares, fits, strict=True):
@@ -69,15 +70,8 @@ def judge_classes(
         scores += share * (1 - unchanged / recorded[rows, labels])
         expected += share * recorded
         say = say + share * fit.say
-    # Every row of a rare class is improbable. It counts only if it fits worse than its classmates.
-    own = expected[rows, labels]
-    usual = np.bincount(labels, own) / np.bincount(labels)
-    scores *= np.clip((1 - own / usual[labels]) / _CLEARLY_WORSE, 0.01, 1)
     support = np.tensordot(say, opinions, 1)
-    unrecognised = [
-        label for label, column in enumerate(support.T) if not _stands_out(column, labels == label)
-    ]
-    scores[np.isin(labels, unrecognised)] *= _UNRECOGNISED_SCALE
+    scores, unrecognised = _spare_rare_classes(scores, expected[rows, labels], support, labels)
     return Verdict(scores, expected, _threshold(scores), say / (say.sum() or 1), unrecognised)
 
 
@@ -115,7 +109,35 @@ def _fit(
     bounds += [(None, None)] * (len(means) - n_judges)
     best = minimize(cost, 0 * means, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6)
     say, fitting, changes = unpack(best.x)
-    return _Fit(best.fun, say, fitting.T, changes)
+    # Laplace's approximation: each rate that the data pins down is paid for.
+    n_changed = fitting.sum(axis=1)[:, None] * changes * other
+    price = np.log1p(spread**2 * n_changed).sum() / 2
+    return _Fit(best.fun + price, say, fitting.T, changes)
+
+
+def _spare_rare_classes(
+    scores: np.ndarray, own: np.ndarray, support: np.ndarray, labels: np.ndarray
+) -> tuple[np.ndarray, list[int]]:
+    """Return the scores without what is due to rarity, and the classes that are left unflagged.
+
+    Every row of a rare class is improbable. It counts only if the class can be recognised and the
+    row's `own` probability is below its classmates'. A class is not spared if the other classes
+    hold so many strays each that it may consist mostly of strays.
+    """
+    sizes = np.bincount(labels)
+    worse = np.clip(
+        (1 - own / (np.bincount(labels, own) / sizes)[labels]) / _CLEARLY_WORSE, 0.01, 1
+    )
+    recognised = np.array([_stands_out(s, labels == label) for label, s in enumerate(support.T)])
+    strays = np.bincount(labels, scores * worse > 0.5)
+    spared = np.ones(len(sizes), bool)
+    for label, size in enumerate(sizes):
+        elsewhere = strays[recognised & (np.arange(len(sizes)) != label)]
+        if len(elsewhere) > 1 and elsewhere.sum() > 1 and size > _ALWAYS_SPARED:
+            spared[label] = size > 2 * elsewhere.mean() + _GENUINE_ROWS
+    scale = np.where(recognised[labels], worse, _UNRECOGNISED_SCALE * worse)
+    scores = scores * np.where(spared[labels], scale, 1)
+    return scores, np.flatnonzero(spared & ~recognised).tolist()
 
 
 def _stands_out(support: np.ndarray, members: np.ndarray) -> bool:

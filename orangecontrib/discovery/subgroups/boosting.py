@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.kernels import kernel, lean
-from ..core.literals import ABOVE, BELOW, CATEGORIES, EQUAL, NOT_EQUAL, NUMBERS, Codes
+from ..core.literals import ABOVE, BELOW, EQUAL, NOT_EQUAL, NUMBERS, TWO_VALUES, Codes
 
 NO_LITERAL = -1  # the column of the unused places of a short rule
 
-_SEARCHED_ROWS = 2000  # literals are chosen on about so many rows, and the vote set on all
+_SEARCHED_ROWS = 1000  # literals are chosen on about so many rows, and the vote set on all
 _GREATEST_STEP = 4.0
 
 
@@ -56,7 +56,11 @@ def grow_team(
         if stop[0]:
             return
         n_rows = _draw_rows(lessons, scratch, beliefs, _draw_class(lessons, scratch, beliefs))
-        gain, length = 0.0, 0
+        error, curvature = 0.0, lessons.damping
+        for place in range(n_rows):
+            error += scratch.errors[rows[place], 0]
+            curvature += scratch.errors[rows[place], 1]
+        gain, length = error**2 / curvature, 0  # a rule with no condition may be the best
         for _ in range(literals.shape[1]):
             better = _add_literal(lessons, scratch, n_rows, gain, literals[rule, length])
             if better > gain:
@@ -161,17 +165,17 @@ def _add_literal(
         kind = grid.kinds[column]
         numeric = kind >= NUMBERS
         for code in range(n_bins - numeric):
-            if sums[code, 1] == 0:
-                continue
             error = error * numeric + sums[code, 0]
             curvature = curvature * numeric + sums[code, 1]
-            gain, operator = error**2 / (curvature + lessons.damping), BELOW if numeric else EQUAL
-            rest = (all_error - error) ** 2 / (all_curvature - curvature + lessons.damping)
-            if rest > gain and (numeric or kind == CATEGORIES):
-                gain, operator = rest, ABOVE if numeric else NOT_EQUAL
-            if gain > best:
-                best = found = gain
-                literal[0], literal[1], literal[2] = column, operator, code
+            # The gain is error² / damped curvature; multiplying instead spares most divisions.
+            damped = curvature + lessons.damping
+            if error**2 > best * damped and sums[code, 1] > 0:
+                best = found = error**2 / damped
+                literal[0], literal[1], literal[2] = column, BELOW if numeric else EQUAL, code
+            rest, damped = all_error - error, all_curvature - curvature + lessons.damping
+            if rest**2 > best * damped and sums[code, 1] > 0 and kind != TWO_VALUES:
+                best = found = rest**2 / damped
+                literal[0], literal[1], literal[2] = column, ABOVE if numeric else NOT_EQUAL, code
     return found
 
 
@@ -182,7 +186,7 @@ def _keep(grid: Codes, scratch: Scratch, n_rows: int, literal: np.ndarray) -> in
     rows, spread, last = scratch.rows, scratch.spread, grid.n_bins[column] - 1
     codes = spread if _spread(grid, column, spread) else grid.codes[grid.starts[column] :]
     low = code if operator == EQUAL else code + 1 if operator == ABOVE else 0
-    high = code if operator == EQUAL or operator == BELOW else last  # noqa: SIM109
+    high = code if operator in (EQUAL, BELOW) else last
     excluded = code if operator == NOT_EQUAL else -1
     n_kept = 0
     for place in range(n_rows):
@@ -198,7 +202,7 @@ def _vote(
 ) -> None:
     """Set the votes by a Newton step on the covered rows, and add them to those rows' beliefs."""
     rows, factors, n_classes = scratch.rows, scratch.sums, len(votes)
-    for label in range(n_classes):
+    for label in range(1 if n_classes == 2 else n_classes):
         all_error, all_curvature = 0.0, lessons.damping
         for place in range(n_rows):
             error, curvature = _error(lessons, beliefs, rows[place], label)
@@ -207,6 +211,9 @@ def _vote(
         if n_classes > 1:  # the factor is Friedman's: all the classes move at once
             step = max(-_GREATEST_STEP, min(step, _GREATEST_STEP)) * (1 - 1 / n_classes)
         votes[label] = lessons.rate * step
+    if n_classes == 2:
+        votes[1] = -votes[0]
+    for label in range(n_classes):
         factors[label, 0] = np.exp(votes[label])
     for place in range(n_rows):
         row, total = rows[place], 0.0
@@ -241,8 +248,8 @@ def add_votes(
                 break
             threshold = thresholds[rule, place]
             equal = operator == EQUAL
-            below = operator == BELOW or operator == NOT_EQUAL  # noqa: SIM109
-            above = operator == ABOVE or operator == NOT_EQUAL  # noqa: SIM109
+            below = operator in (BELOW, NOT_EQUAL)
+            above = operator in (ABOVE, NOT_EQUAL)
             for row in range(len(covered)):
                 value = values[column, row]
                 covered[row] &= (

@@ -5,7 +5,7 @@ the mean of its teams' votes. The teams double in size while that improves the o
 """
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -24,11 +24,16 @@ DEFAULT_CONDITIONS = 4
 MAX_BELIEFS = 150_000_000
 
 _TEAM_SIZES = (20, 40, 80, 160, 320, 640)
-_WORTH_DOUBLING = 0.02  # the share by which the last doubling must have cut the loss
+_WORTH_DOUBLING = 0.02  # of the loss plus half a blind guess's: the cut that earns a doubling
 _RATE = 0.4
 _DAMPING = 5.0
 _TRIED = 1.5  # times the root of the number of columns
 _SHUFFLED_ROWS = 2000  # of each team, for importance
+
+
+def dense(matrix: Any) -> np.ndarray:
+    """Return a sparse or dense matrix as an array that kernels take."""
+    return as_input(matrix.toarray() if sp.issparse(matrix) else matrix, float)
 
 
 class Ballot(NamedTuple):
@@ -38,10 +43,10 @@ class Ballot(NamedTuple):
     thresholds: np.ndarray
     votes: np.ndarray
 
-    def count(self, values: np.ndarray) -> np.ndarray:
+    def tally(self, values: Any) -> np.ndarray:
         """Return the summed votes (rows, classes) for `values` (columns, rows)."""
         totals = np.zeros((self.votes.shape[1], values.shape[1]))
-        add_votes(as_input(values, float), *self, totals, np.empty(values.shape[1], bool))
+        add_votes(dense(values), *self, totals, np.empty(values.shape[1], bool))
         return totals.T
 
     def only(self, rules: np.ndarray) -> "Ballot":
@@ -103,7 +108,7 @@ class Committee:
     ) -> None:
         if len(target) * max(n_classes, 1) * n_teams > MAX_BELIEFS:
             raise InputError(
-                f"Rows × classes × teams is above {MAX_BELIEFS:,}. Sample the rows or merge classes."
+                f"Rows × classes × teams is over {MAX_BELIEFS:,}. Sample the rows or merge classes."
             )
         self._grid, self._target = grid, as_input(target, float)
         self._weight, self._n_classes = weight / weight.mean(), n_classes
@@ -113,7 +118,7 @@ class Committee:
         rounds = [deal_folds(target, self._random) for _ in range(-(-n_teams // N_FOLDS))]
         bags = [folds != fold for folds in rounds for fold in range(N_FOLDS)][:n_teams]
         self.teams = [self._new_team(bag, max_conditions) for bag in bags]
-        self.n_rules, least = 0, np.inf
+        self.n_rules, least, blind = 0, np.inf, self._loss(self._unseen_totals())
         for stage, size in enumerate(_TEAM_SIZES):
             grow = partial(self._grow, slice(self.n_rules, size))
             share_out(grow, self.teams, step(progress, stage, len(_TEAM_SIZES)), self._stop)
@@ -121,7 +126,7 @@ class Committee:
             loss = self._loss(totals)
             if loss < least or not stage:
                 self.n_rules, self.out_of_bag = size, totals
-            if loss >= (1 - _WORTH_DOUBLING) * least:
+            if stage and least - loss <= _WORTH_DOUBLING * (least + blind / 2):
                 break
             least = loss
 
@@ -180,7 +185,9 @@ class Committee:
         thresholds, is_cut = codes.astype(float), operators >= BELOW
         for column in np.unique(columns[is_cut]):
             here = is_cut & (columns == column)
-            values, low = np.sort(self._grid.values(column)), self._grid.tops[column, codes[here]]
+            # The bins' tops are values too, but for the zero that a sparse column may lack.
+            tops = self._grid.tops[column, : self._grid.arrays.n_bins[column]]
+            values, low = np.sort(np.append(self._grid.values(column), tops)), tops[codes[here]]
             high = values[values.searchsorted(low, "right")]
             low, high = np.clip([low, high], -1e300, 1e300)
             thresholds[here] = low / 2 + high / 2
@@ -202,17 +209,16 @@ class Committee:
             if len(rows) < 2:
                 continue
             used, rules = ballot.only(number * n_rules + np.arange(n_rules)).compact()
-            values = matrix[rows][:, used].T
-            values = as_input(values.toarray() if sp.issparse(values) else values, float)
-            totals, share = team.start + rules.count(values), self._weight[rows]
+            values = dense(matrix[rows][:, used].T)
+            totals, share = team.start + rules.tally(values), self._weight[rows]
             share = share / share.sum()
             before = share @ ((as_prediction(totals) - truth[rows]) ** 2).sum(axis=1)
             for place, column in enumerate(used):
                 progress((number + place / len(used)) / len(self.teams))
                 affected = rules.only((rules.tests[..., 0] == place).any(axis=1))
-                others, original = totals - affected.count(values), values[place].copy()
+                others, original = totals - affected.tally(values), values[place].copy()
                 values[place] = np.roll(original, 1 + place % (len(rows) - 1))
-                shuffled = as_prediction(others + affected.count(values))
+                shuffled = as_prediction(others + affected.tally(values))
                 values[place] = original
                 growth[column] += share @ ((shuffled - truth[rows]) ** 2).sum(axis=1) - before
         centred = truth - np.average(truth, axis=0, weights=self._weight)

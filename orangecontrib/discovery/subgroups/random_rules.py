@@ -10,6 +10,7 @@ from Orange.data import Domain, Table, Variable
 from Orange.preprocess.score import LearnerScorer
 from scipy.special import softmax
 
+from ..core.blas import serial_blas
 from ..core.columns import named, values_of
 from ..core.errors import InputError
 from ..core.literals import BELOW
@@ -81,8 +82,7 @@ class RandomRulesModel(Stored, Model, package=__package__):
         ballot, matrix = Ballot(self.tests, self.thresholds, self.votes), self._matrix(data)
 
         def count(first: int) -> np.ndarray:
-            values = matrix[first : first + _ROWS_PER_JOB].T
-            return ballot.count(values.toarray() if sp.issparse(values) else values)
+            return ballot.tally(matrix[first : first + _ROWS_PER_JOB].T)
 
         totals = np.vstack(share_out(count, range(0, max(len(data), 1), _ROWS_PER_JOB)))
         if self.domain.class_var.is_continuous:
@@ -163,6 +163,7 @@ class RandomRulesLearner(Stored, Learner, LearnerScorer, package=__package__):
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> RandomRulesModel:
         return self._fit(data, None, span(progress_callback))[0]
 
+    @serial_blas()
     def _fit(
         self, data: Table, column: str | None, progress: Progress
     ) -> tuple[RandomRulesModel, Study, Committee]:
