@@ -31,7 +31,7 @@ def compare(name, data, target=None, predictors=None, degree=1):
     matrix = np.column_stack(columns)
 
     def peer():
-        fit = sm.OLS(report.y, matrix).fit()
+        fit = sm.OLS(report.y, matrix).fit(method="qr")
         figures = [getattr(fit, theirs) for _, theirs in NAMES]
         return np.hstack([*figures, fit.conf_int().ravel()]), np.append(fit.pvalues, fit.f_pvalue)
 

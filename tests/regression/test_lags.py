@@ -50,6 +50,9 @@ def test_the_finest_time_is_guessed():
 def test_refusals():
     with pytest.raises(InputError, match="Several rows have 'day' = 2"):
         lag_features(make_table(day=[1, 2, 2, 3], v=[1, 2, 3, 4]), n_lags=1)
+    months = np.arange(48)
+    with pytest.raises(InputError, match="Several rows have 'month'"):
+        lag_features(make_table(year=months // 12, month=months % 12, v=months), n_lags=2)
     with pytest.raises(InputError, match="too short"):
         lag_features(make_table(v=range(11)))
     with pytest.raises(InputError, match="different columns"):

@@ -73,6 +73,13 @@ def test_collinear_terms_are_named():
     assert nearly.notes[0].endswith("unsteady: 'a', 'b'. Leave one out.")
 
 
+def test_a_column_of_categories_is_named_once_and_a_rare_first_one_is_no_alarm():
+    codes, y = np.repeat([0, 1, 2], [2, 50, 50]), np.random.default_rng(0).normal(size=102)
+    report = regression_report(make_table("y", kind=[f"k{c}" for c in codes], code=codes, y=y))
+    assert report.vif[1] > 10
+    assert report.notes == ["'code' is left out: it is collinear with 'kind'."]
+
+
 def test_incomplete_rows_are_counted_and_kept_in_the_output():
     data = Table("heart_disease")
     report = regression_report(data, "max HR")

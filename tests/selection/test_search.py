@@ -5,7 +5,7 @@ import pytest
 from Orange import classification, modelling, regression
 from Orange.base import Model
 from Orange.data import Domain, Table
-from Orange.projection import PCA
+from Orange.preprocess import Continuize, Impute, SelectBestFeatures
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
@@ -76,7 +76,7 @@ def test_the_linear_learner(width, precomputed, monkeypatch):
     [
         classification.LogisticRegressionLearner(),
         classification.NaiveBayesLearner(),
-        classification.KNNLearner(preprocessors=[*PCA.preprocessors]),
+        classification.KNNLearner(preprocessors=[Continuize(), Impute(), SelectBestFeatures(k=3)]),
         modelling.KNNLearner(),
         modelling.TreeLearner(),
         modelling.SVMLearner(probability=False),

@@ -61,7 +61,9 @@ class _Layer:
         matrix = data.X if same else data.transform(Domain(variables)).X
         self._matrix = matrix.tocsr() if sp.issparse(matrix) else matrix
         self._varies: np.ndarray | slice = slice(None)
-        self.is_blank = np.zeros(len(data), bool) if sp.issparse(matrix) else _blank(matrix)
+        self.is_blank = np.zeros(len(data), bool)
+        if not sp.issparse(matrix):
+            self.is_blank |= ~np.isfinite(matrix).any(axis=1)
 
     def _values(self, rows: np.ndarray) -> np.ndarray:
         values = self._matrix[rows]
@@ -80,10 +82,6 @@ class _Layer:
 
     def rules(self, rows: np.ndarray, seed: int) -> np.ndarray:
         return self._forest.rules(self._values(rows), np.random.default_rng([seed, int(rows[0])]))
-
-
-def _blank(matrix: np.ndarray) -> np.ndarray:
-    return ~np.isfinite(matrix).any(axis=1)
 
 
 class Exploration:
@@ -113,6 +111,8 @@ class Exploration:
         random = np.random.default_rng(random_state)
         self.compared = np.sort(random.permutation(self._usable)[:MAX_COMPARED])
         self.notes = []
+        if data.has_weights():
+            self.notes.append("Clustering ignores the rows' weights.")
         if n_blank := len(data) - len(self._usable):
             self.notes.append(f"In no cluster: {counted(n_blank, 'row')} with no known value.")
 

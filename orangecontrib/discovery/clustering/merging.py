@@ -12,6 +12,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
 from scipy.spatial.distance import squareform
 
+from ..core.blas import serial_blas
 from ..core.progress import Progress, silent
 
 MAX_CLUSTERS = 20
@@ -27,6 +28,7 @@ class Solution(NamedTuple):
     cohesion: np.ndarray  # the mean similarity within each cluster
 
 
+@serial_blas()
 def solutions(
     layers: Sequence[np.ndarray], similarity: np.ndarray, progress: Progress = silent
 ) -> tuple[dict[int, Solution], np.ndarray]:

@@ -14,6 +14,7 @@ from .model import Term
 
 MAX_DEGREE, MAX_TERMS, MAX_CELLS = 12, 1_000, 200_000_000
 _CELLS_AT_ONCE = 250_000
+_MAX_DIGITS = 150  # a standard error squares a power, and floats end at 308 digits
 
 
 def guess_target(data: Table) -> Variable | None:
@@ -131,6 +132,8 @@ class Design:
             return [Term(variable, category=category) for category in seen[1:]]
         centre = float(values.mean())
         scale = float(np.abs(values - centre).max())
+        if abs(np.log10(scale)) * degree > _MAX_DIGITS:
+            raise InputError(f"The powers of '{variable.name}' are beyond computing. Rescale it.")
         return [Term(variable, exponent, centre, scale) for exponent in range(1, degree + 1)]
 
     def needs(self) -> list[int]:

@@ -54,12 +54,14 @@ def guess_group(data: Table, time: Variable | None, value: Variable | None) -> V
     if time is None:
         return None
     head = data[:20_000]
-    moments = labels_of(ContinuousVariable("time"), head.get_column(time))[0]
+    moments = pd.factorize(head.get_column(time))[0]
     known = moments >= 0
     if pd.Index(moments[known]).is_unique:
         return None
     found = {}
     others = [column for column in all_columns(data.domain) if column not in (time, value)]
+    # With years as the groups of months, a model would learn from later years than it is tested on.
+    others = [c for c in others if not c.is_time and not names.suggests(c, names.TIME)]
     for column in sorted(others, key=lambda column: column.is_continuous)[:_MAX_TRIED]:
         codes, labels = pd.factorize(head.get_column(column)[known])
         pairs = pd.Index((codes * len(head) + moments[known])[codes >= 0])
@@ -211,7 +213,7 @@ def _in_order(data: Table, roles: Roles) -> tuple[np.ndarray, np.ndarray, np.nda
         raise InputError(
             f"Several rows have '{time.name}' = {time.str_val(times[repeated[0]])}, so their order "
             "is unknown. Choose the column that tells the series apart as Group, choose another "
-            "time, or combine the rows with Group By."
+            "time (Formula can make one of year and month), or combine the rows with Group By."
         )
     return rows, times, groups, notes
 

@@ -7,6 +7,7 @@ from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Varia
 from Orange.data.util import get_unique_names
 from scipy import special
 
+from ..core.blas import serial_blas
 from ..core.errors import InputError
 from ..core.progress import Progress, span
 from ..core.wording import counted, exact, figure, listed, p_value
@@ -17,6 +18,7 @@ from .model import RegressionModel
 HIGH_VIF = 10
 
 
+@serial_blas()
 def regression_report(
     data: Table,
     target: str | None = None,
@@ -126,14 +128,21 @@ class RegressionReport:
 
     def _name_collinear(self, design: Design, fit: squares.Solution) -> None:
         names = ["intercept", *(term.name for term in design.terms)]
-        self.collinear = {names[at]: [names[p] for p in of] for at, of in fit.repeats.items()}
+        # A column of many categories is named once.
+        wholes = ["", *(t.name if t.category is None else t.variable.name for t in design.terms)]
+        self.collinear = {
+            names[at]: list(dict.fromkeys(wholes[partner] for partner in partners))
+            for at, partners in fit.repeats.items()
+        }
         self.notes = list(design.notes)
         for name, others in list(self.collinear.items())[:5]:
             self.notes.append(f"'{name}' is left out: it is collinear with {listed(others)}.")
         told = {*fit.kept, *list(fit.repeats)[:5]}
         if rest := [name for at, name in enumerate(names) if at not in told]:
             self.notes.append(f"Also left out, as collinear or their powers: {listed(rest)}.")
-        if close := [name for name, v in zip(self.names, self.vif, strict=True) if v > HIGH_VIF]:
+        # Categories have a high VIF whenever the first one is rare, which does no harm.
+        inflated = zip(self.terms, self.vif[1:], strict=True)
+        if close := [t.name for t, vif in inflated if vif > HIGH_VIF and t.category is None]:
             self.notes.append(
                 f"Nearly collinear (VIF over {HIGH_VIF}), so their coefficients are unsteady: "
                 f"{listed(close)}. Leave one out."

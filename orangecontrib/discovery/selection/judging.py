@@ -21,10 +21,11 @@ _COLUMNWISE = (
     RemoveNaNColumns,
     AdaptiveNormalize,
     steps.Continuize,
+    steps.Discretize,
     steps.SklImpute,
     steps.Normalize,
 )
-_MAX_CATEGORIES = 50  # the linear learner pools the rarer ones
+_MAX_CATEGORIES = 50  # the linear learner sees the rarer ones as one
 
 
 def auc(y: np.ndarray, probabilities: np.ndarray) -> float:
@@ -34,7 +35,7 @@ def auc(y: np.ndarray, probabilities: np.ndarray) -> float:
         inside, outside = np.sort(column[y == label]), np.sort(column[y != label])
         beaten = outside.searchsorted(inside, "left") + outside.searchsorted(inside, "right")
         total += beaten.sum() / 2 / max(len(outside), 1)
-    return total / max(len(inside) if is_binary else len(y), 1)
+    return float(total / max(len(inside) if is_binary else len(y), 1))
 
 
 def r2(y: np.ndarray, predictions: np.ndarray) -> float:
@@ -71,7 +72,9 @@ class Judge:
         for fold in self._folds:
             self._progress(0)
             predictions.append(fold.predict(subset))
-        return self._measure(self._y, np.concatenate(predictions))
+        if not np.isfinite(pooled := np.concatenate(predictions)).all():
+            raise InputError("The learner predicts unknown values. Impute, or use another learner.")
+        return self._measure(self._y, pooled)
 
 
 class _LinearFold:

@@ -10,6 +10,7 @@ from Orange.base import Learner
 from Orange.data import Domain, Table, Variable
 from Orange.preprocess import Preprocess
 
+from ..core.blas import serial_blas
 from ..core.columns import named, values_of
 from ..core.errors import InputError
 from ..core.progress import Progress, span
@@ -114,10 +115,12 @@ class FeatureSearch(Stored, Preprocess, package=__package__):
         self.population, self.generations, self.cost = population, generations, cost
         self.test_share, self.random_state = test_share, random_state
 
+    @serial_blas()
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> Table:
         *_, result = self._run(data, span(progress_callback), with_test=False)
         return result.reduce(data)
 
+    @serial_blas()
     def search(
         self,
         data: Table,

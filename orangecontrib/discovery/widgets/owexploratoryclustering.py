@@ -128,7 +128,7 @@ class OWExploratoryClustering(DiscoveryWidget):
         self.curve = VariabilityPlot()
         self.curve.clicked.connect(self._choose, Qt.QueuedConnection)
         right = panes({self.table: 340, self.curve: 220}, stacked=True)
-        both = panes({self.matrix: 490, right: 610})
+        both = panes({self.matrix: 450, right: 650})
         self.mainArea.layout().addWidget(self.caption)
         self.mainArea.layout().addWidget(both, 1)
         self.restart()

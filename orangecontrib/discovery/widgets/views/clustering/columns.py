@@ -1,6 +1,7 @@
 """The table of clusters."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,8 +21,10 @@ def cluster_columns(clusters: Sequence[Cluster], with_reference: bool) -> list[C
     ]
     if with_reference:
         rules = [cluster.reference_rule for cluster in clusters]
-        tip += ", from the columns that took no part in the clustering."
-        columns.append(_rule_columns("Reference", tip, rules, 1)[0])
+        tip += ", from the columns that took no part, with the share of the cluster that it covers."
+        column = _rule_columns("Reference", tip, rules, 1.2)[0]
+        shares = ["" if rule is None else f" ({percent(rule.recall)})" for rule in rules]
+        columns.append(replace(column, text=lambda row: column.text(row) + shares[row]))
     return columns
 
 

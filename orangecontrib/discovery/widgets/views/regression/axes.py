@@ -1,7 +1,5 @@
 """Ticks for an axis of categories or dates."""
 
-from datetime import UTC, datetime, timedelta
-
 import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import Qt
@@ -22,13 +20,11 @@ def set_ticks(plot: pg.PlotWidget, variable: Variable | None, values: np.ndarray
     elif variable is not None and variable.is_time and (variable.have_date or variable.have_time):
         low, high = np.nanmin(values), np.nanmax(values)
         places = low + (high - low) * np.linspace(0.1, 0.9, 4)
-        ticks = [[(at, moment(variable, at, high - low)) for at in places]]
+        ticks = [[(at, _moment(variable, at, high - low)) for at in places]]
     plot.getAxis("bottom").setTicks(ticks)
 
 
-def moment(variable: Variable, value: float, extent: float) -> str:
+def _moment(variable: Variable, value: float, extent: float) -> str:
     """Return a time, without the hours if the series lasts many days."""
-    if variable.is_time and variable.have_date and extent > 10 * _DAY:
-        start = datetime.fromtimestamp(0, UTC).astimezone(variable.timezone)
-        return (start + timedelta(seconds=float(value))).date().isoformat()
-    return variable.str_val(round(value) if variable.is_time else value)
+    text = variable.str_val(round(value))
+    return text.partition(" ")[0] if variable.have_date and extent > 10 * _DAY else text

@@ -56,10 +56,11 @@ class ReportPlot(Plot):
         self.redraw()
 
     def draw(self) -> None:
-        self.setTitle(self.TITLE, color=self.ink, size=f"{self.font().pointSize()}pt")
+        self.setTitle(self.TITLE, color=self.ink, size=f"{self.fontInfo().pointSize()}pt")
         self.getAxis("bottom").setTicks(None)
         for side in ("left", "bottom"):
-            self.getAxis(side).setStyle(showValues=self._sketch is not None, maxTextLevel=0)
+            shown = self._sketch is not None
+            self.getAxis(side).setStyle(showValues=shown, maxTextLevel=0, maxTickLevel=0)
         self.label_axes("", "")
         if self._sketch is not None:
             self.enableAutoRange()
