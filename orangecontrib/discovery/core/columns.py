@@ -7,6 +7,8 @@ from Orange.data import Domain, Table, Variable
 from .errors import InputError
 from .wording import exact, listed
 
+_FEW_CLASSES = 20
+
 
 def all_columns(domain: Domain) -> tuple[Variable, ...]:
     """Return the features, targets and metas."""
@@ -18,6 +20,14 @@ def named(domain: Domain, name: str) -> Variable:
     if name not in domain:
         raise InputError(f"The data has no column '{name}'.")
     return domain[name]
+
+
+def guess_target(data: Table) -> Variable | None:
+    """Return the table's target, or else its last column of a few categories, or else its last."""
+    domain = data.domain
+    last_first = [c for c in (*domain.attributes[::-1], *domain.metas) if c.is_primitive()]
+    classes = [c for c in last_first if c.is_discrete and 2 <= len(c.values) <= _FEW_CLASSES]
+    return next(iter([*domain.class_vars, *classes, *last_first]), None)
 
 
 def row_weights(data: Table) -> np.ndarray:

@@ -17,10 +17,10 @@ from ..core.wording import listed
 from .common import selection
 from .common.base import DiscoveryWidget
 from .common.forms import Form
+from .common.picker import ColumnPicker
 from .common.text import as_html, plain_label
 from .views.clustering.columns import cluster_columns
 from .views.clustering.plots import VariabilityPlot, ordered_square
-from .views.column_picker import ColumnPicker
 from .views.heatmap import HeatMap, Square
 from .views.panes import panes
 from .views.table import ResultTable

@@ -10,7 +10,7 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import AttributeList, Input, Msg, Output
 
-from ..core.columns import all_columns
+from ..core.columns import all_columns, guess_target
 from ..core.wording import counted, listed
 from ..selection import FeatureSearch, SearchResult
 from .common.base import DiscoveryWidget
@@ -20,7 +20,6 @@ from .common.task import Run
 from .common.text import plain_label
 from .views.panes import panes
 from .views.selection.plots import FitnessPlot, PopulationPlot
-from .views.subgroups.target import _guess_column
 from .views.table import Column, ResultTable
 
 METHODS = {
@@ -136,7 +135,7 @@ class OWFeatureSearch(DiscoveryWidget):
     def set_data(self, data: Table | None) -> None:
         self.data = data
         columns = [] if data is None else [c for c in all_columns(data.domain) if c.is_primitive()]
-        self.target.set_columns(columns, None if data is None else _guess_column(data))
+        self.target.set_columns(columns, None if data is None else guess_target(data))
 
     @Inputs.learner
     def set_learner(self, learner: Learner | None) -> None:

@@ -17,8 +17,8 @@ from ..regression.design import MAX_DEGREE, choose_columns, guess_target
 from .common.base import DiscoveryWidget
 from .common.columns import ColumnChooser
 from .common.forms import Form
+from .common.picker import ColumnPicker
 from .common.text import as_html, plain_label
-from .views.column_picker import ColumnPicker
 from .views.panes import panes
 from .views.regression import plots
 from .views.regression.columns import coefficient_columns, measure_columns, measures

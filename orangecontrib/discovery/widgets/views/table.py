@@ -103,7 +103,12 @@ class ResultModel(QAbstractTableModel):
         self.endResetModel()
 
 
-class _BarDelegate(QStyledItemDelegate):
+class _CellDelegate(QStyledItemDelegate):
+    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex) -> None:
+        super().initStyleOption(option, index)
+        if option.text and option.displayAlignment & Qt.AlignRight:
+            option.text += "\N{NO-BREAK SPACE}"  # or a number would touch the text after it
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         super().paint(painter, option, index)
         if bar := index.data(_BAR_ROLE):
@@ -134,7 +139,7 @@ class ResultTable(QTableView):
         self._widths: dict[int, int] = {}  # of the columns that are not wide
         self._quiet = False
         self.setModel(self._model)
-        self.setItemDelegate(_BarDelegate(self))
+        self.setItemDelegate(_CellDelegate(self))
         self.setSelectionBehavior(QTableView.SelectRows)
         self.setSelectionMode(
             QTableView.ExtendedSelection if selectable else QTableView.NoSelection
@@ -260,7 +265,7 @@ class ResultTable(QTableView):
             (self.fontMetrics().size(0, column.text(r)).width() for r in results), default=0
         )
         title = self.horizontalHeader().sectionSizeHint(section)
-        return max(widest + 14, title, 70 if column.bar else 0)
+        return max(widest + 16, title, 70 if column.bar else 0)
 
     def _wrap(self) -> None:
         """Give the rows in sight the height that their text needs."""

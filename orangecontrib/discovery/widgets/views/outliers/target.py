@@ -3,8 +3,8 @@
 from Orange.data import Table
 
 from ....core.columns import all_columns
+from ....core.columns import guess_target as guess_column
 from ...common.columns import ColumnChooser
-from ..subgroups.target import _guess_column as guess_column
 
 
 class TargetChooser(ColumnChooser):

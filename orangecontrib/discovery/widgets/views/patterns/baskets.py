@@ -16,9 +16,9 @@ from ....core.columns import all_columns
 from ....core.wording import listed
 from ...common.columns import ColumnChooser
 from ...common.forms import Form
+from ...common.picker import ItemPicker
 from ...common.text import plain_label
 from .base import PatternWidget, Steps, chosen_columns
-from .picker import ItemPicker
 
 _MEANINGS = {
     None: "Recognise the layout from the data.",
@@ -41,6 +41,12 @@ def choose_reading(
 def held(baskets: Baskets, names: Sequence[str]) -> list[str]:
     """Return those of the names that are items of these baskets."""
     return [name for name in names if name in baskets.number_of]
+
+
+def _by_frequency(baskets: Baskets | None) -> list[str]:
+    if baskets is None:
+        return []
+    return [baskets.names[item] for item in (-baskets.counts).argsort(kind="stable").tolist()]
 
 
 class BasketWidget(PatternWidget, openclass=True):  # type: ignore[call-arg]
@@ -82,8 +88,7 @@ class BasketWidget(PatternWidget, openclass=True):  # type: ignore[call-arg]
         self, setting: str, empty: str, changed: Callable[[], None], tip: str
     ) -> ItemPicker:
         """Return a control for a setting that is a list of items."""
-        self.pickers[setting] = picker = ItemPicker(self, setting, empty, changed)
-        picker.setWhatsThis(tip)
+        self.pickers[setting] = picker = ItemPicker(self, setting, empty, tip, changed)
         return picker
 
     def basket_steps(self, search: Callable[..., Any], view: Callable[..., Any]) -> Steps:
@@ -109,7 +114,7 @@ class BasketWidget(PatternWidget, openclass=True):  # type: ignore[call-arg]
         self._described = baskets
         self.reading_label.setText("" if baskets is None else baskets.describe())
         for picker in self.pickers.values():
-            picker.offer(baskets)
+            picker.offer(partial(_by_frequency, baskets))
         if reading is None and self.data is not None and self.isVisible():
             return  # the controls stay until the new reading is known
         layout = reading.layout if reading else None

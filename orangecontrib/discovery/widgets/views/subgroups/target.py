@@ -7,11 +7,9 @@ from Orange.data import Table, Variable
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
-from ....core.columns import all_columns
+from ....core.columns import all_columns, guess_target
 from ....subgroups.rules import HIGH, LOW
 from ...common.columns import ColumnChooser, narrow_combo
-
-_FEW_CLASSES = 20
 
 
 class TargetBox:
@@ -43,7 +41,7 @@ class TargetBox:
         """Offer the data's columns, and show the stored choice or a guess."""
         self._data = data
         columns = [] if data is None else [c for c in all_columns(data.domain) if c.is_primitive()]
-        guess = None if data is None else _guess_column(data)
+        guess = None if data is None else guess_target(data)
         guessed = self.columns.set_columns(columns, guess)
         self.guessed = guessed and data is not None and data.domain.class_var is None
         self._offer_values()
@@ -73,14 +71,6 @@ class TargetBox:
     def _on_value(self) -> None:
         self._widget.target_values = [] if self.value is None else [self.value]
         self._changed()
-
-
-def _guess_column(data: Table) -> Variable | None:
-    """Return the table's target, or else its last column of a few categories, or else its last."""
-    domain = data.domain
-    last_first = [c for c in (*domain.attributes[::-1], *domain.metas) if c.is_primitive()]
-    classes = [c for c in last_first if c.is_discrete and 2 <= len(c.values) <= _FEW_CLASSES]
-    return next(iter([*domain.class_vars, *classes, *last_first]), None)
 
 
 def _guess_value(data: Table, variable: Variable) -> str | None:

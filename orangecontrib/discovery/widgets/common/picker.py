@@ -1,6 +1,6 @@
-"""Choosing items from a list, so that a name with spaces or commas stays one item."""
+"""Ticking several items or columns in a list, so that a name with commas stays one name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from AnyQt.QtCore import QAbstractListModel, QModelIndex, Qt
@@ -12,10 +12,11 @@ from AnyQt.QtWidgets import (
     QSizePolicy,
     QVBoxLayout,
 )
+from Orange.data import Table
 from Orange.widgets.widget import OWWidget
 
-from ....core.baskets import Baskets
-from ...common.text import as_html
+from ...core.columns import all_columns
+from .text import as_html
 
 _MAX_LISTED = 2000  # the search finds the rest
 
@@ -51,13 +52,14 @@ class ItemPicker(QPushButton):
     """A button that names the items in a widget's setting, and opens a list to tick them in."""
 
     def __init__(
-        self, widget: OWWidget, setting: str, empty: str, changed: Callable[[], None]
+        self, widget: OWWidget, setting: str, empty: str, tip: str, changed: Callable[[], None]
     ) -> None:
         super().__init__(autoDefault=False, minimumWidth=110)
         self._widget, self._setting, self._empty, self._changed = widget, setting, empty, changed
-        self._baskets: Baskets | None = None
+        self._tip = tip
+        self._names: Callable[[], Iterable[str]] = list
         self.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
-        self.search = QLineEdit(placeholderText="Search the items", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.textChanged.connect(self._list)
         self.list = _List(uniformItemSizes=True, minimumWidth=260, minimumHeight=260)
         self.list.setModel(_Items(self))
@@ -91,9 +93,9 @@ class ItemPicker(QPushButton):
         """The items ticked."""
         return getattr(self._widget, self._setting)
 
-    def offer(self, baskets: Baskets | None) -> None:
-        """List the items of these baskets from now on."""
-        self._baskets = baskets
+    def offer(self, names: Callable[[], Iterable[str]]) -> None:
+        """From now on, list the names that this function gives."""
+        self._names = names
         self._label()
 
     def toggle(self, name: str) -> None:
@@ -112,10 +114,9 @@ class ItemPicker(QPushButton):
         self._changed()
 
     def _list(self) -> None:
-        """List the chosen items, and then the others, the most frequent first."""
-        baskets, wanted, model = self._baskets, self.search.text().casefold(), self.list.model()
-        order = [] if baskets is None else (-baskets.counts).argsort(kind="stable").tolist()
-        names = dict.fromkeys([*self.chosen, *(baskets.names[item] for item in order if baskets)])
+        """List the chosen names, and then the others."""
+        wanted, model = self.search.text().casefold(), self.list.model()
+        names = dict.fromkeys([*self.chosen, *self._names()])
         model.beginResetModel()
         model.names = [name for name in names if wanted in name.casefold()][:_MAX_LISTED]
         model.endResetModel()
@@ -124,8 +125,27 @@ class ItemPicker(QPushButton):
         text = ", ".join(self.chosen) or self._empty
         text = self.fontMetrics().elidedText(text, Qt.ElideRight, self.width() - 30)
         self.setText(text.replace("&", "&&") + " ▾")
-        self.setToolTip(as_html("\n".join([self.whatsThis(), *self.chosen]).strip()))
+        self.setToolTip(as_html("\n".join([self._tip, *self.chosen]).strip()))
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._label()
+
+
+class ColumnPicker(ItemPicker):
+    """Offers the categorical and numeric columns. Names that the data lacks are kept, not used."""
+
+    def set_data(self, data: Table | None) -> None:
+        """List this table's columns, in its order."""
+        columns = () if data is None else all_columns(data.domain)
+        self.offer([column.name for column in columns if column.is_primitive()].copy)
+
+    @property
+    def present(self) -> list[str]:
+        """The ticked columns that the data has."""
+        return [name for name in self.chosen if name in self._names()]
+
+    @property
+    def absent(self) -> list[str]:
+        """The ticked columns that the data lacks."""
+        return [name for name in self.chosen if name not in self._names()]
