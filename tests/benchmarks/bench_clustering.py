@@ -2,7 +2,7 @@
 
 import numpy as np
 from harness import data_folder, print_table, print_widget_table
-from Orange.data import Table
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.preprocess import Continuize, Impute, Normalize
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
@@ -33,14 +33,40 @@ def compare(data):
     return indices, ", ".join(map(str, sorted({labels.max() + 1 for labels in ours})))
 
 
+def planted(n_groups, n_numbers, n_categories, n_noise=0, unknown=0.0):
+    """Return 400 rows from groups of unequal size, each with its own means and frequencies."""
+    random = np.random.default_rng(n_groups)
+    y = random.choice(n_groups, 400, p=random.dirichlet([8] * n_groups))
+    numbers = random.normal(0, 1.5, (n_groups, n_numbers))[y] + random.normal(size=(400, n_numbers))
+    bounds = random.dirichlet([0.4] * 4, (n_groups, n_categories)).cumsum(axis=2)[y]
+    categories = (random.random((400, n_categories, 1)) > bounds[..., :-1]).sum(axis=2)
+    x = np.column_stack([numbers, random.normal(size=(400, n_noise)), categories])
+    x[random.random(x.shape) < unknown] = np.nan
+    features = [ContinuousVariable(f"n{i}") for i in range(n_numbers + n_noise)]
+    features += [DiscreteVariable(f"c{i}", list("abcd")) for i in range(n_categories)]
+    target = DiscreteVariable("group", list(map(str, range(n_groups))))
+    return Table.from_numpy(Domain(features, target), x, y)
+
+
 def main():
     tabular = data_folder(__doc__) / "tabular"
     header = ["Data", "Clusters proposed", "Ours", "k-means", "unscaled", "Told k", "unscaled"]
+    generated = {
+        "5 groups, 8 numbers": planted(5, 8, 0),
+        "3 groups, 4 numbers, 12 of noise": planted(3, 4, 0, 12),
+        "4 groups, 10 categories": planted(4, 0, 10),
+        "6 groups, 6 of each, 20% unknown": planted(6, 6, 6, unknown=0.2),
+    }
+
+    def load(name):
+        return generated.get(name) or Table(str(tabular / name) if "." in name else name)
+
     for title, names in (
         ("Adjusted Rand index", ["iris", "zoo", "voting.tab", "breast_cancer_wisconsin.tab"]),
         ("On further data", ["heart_disease", "brown-selected"]),
+        ("On generated data that played no part in the design", list(generated)),
     ):
-        found = [compare(Table(str(tabular / name) if "." in name else name)) for name in names]
+        found = [compare(load(name)) for name in names]
         found.append((np.mean([indices for indices, _ in found], axis=0), ""))
         rows = [
             (name.removesuffix(".tab"), counts, *(f"{index:.3f}" for index in indices))
