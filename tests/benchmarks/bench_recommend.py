@@ -87,7 +87,9 @@ def factorizations(split):
         encoder = OneHotEncoder(handle_unknown="ignore")
         with contextlib.redirect_stderr(io.StringIO()):
             ids = encoder.fit_transform(split.frame[["user", "item"]])
-            return encoder, myfm.MyFMRegressor(rank=8).fit(ids, split.frame.y.to_numpy())
+            groups = [len(labels) for labels in encoder.categories_]
+            machine = myfm.MyFMRegressor(rank=10)
+            return encoder, machine.fit(ids, split.frame.y.to_numpy(), group_shapes=groups)
 
     seconds, svd = timed(lambda: split.fit_surprise(surprise.SVD(random_state=0)), 3, False)
     by_svd = seconds, split.rmse(split.predict_surprise(svd))

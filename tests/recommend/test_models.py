@@ -58,6 +58,15 @@ def test_bayesian_comes_close_to_the_noise():
     assert rmse(Factorization()(TRAINING), TEST) < 0.38
 
 
+def test_bayesian_finds_factors_in_sparse_ratings_without_biases():
+    random = np.random.default_rng(1)
+    truth = random.normal(size=(2000, 3)) @ random.normal(size=(3, 1000)) / 3**0.5
+    cells = np.nonzero(random.random(truth.shape) < 0.012)
+    data = rows(*cells, truth[cells] + random.normal(0, 0.3, len(cells[0])))
+    is_test = random.random(len(data)) < 0.2
+    assert rmse(Factorization()(data[~is_test]), data[is_test]) < 0.55  # the mean gives 1.05
+
+
 @each(FOR_COUNTS)
 def test_purchases_beat_popularity(learner):
     training, test = (part[part.Y > 3][:, :2] for part in (TRAINING, TEST))
@@ -240,7 +249,8 @@ def test_user_neighbours_by_hand():
 def test_evaluation_counts_what_it_cannot_judge():
     model = NeighborhoodLearner()(rows("aabb", "xyyz", [1, 3, 5, 3]))
     judged = evaluate(model, rows("aaabc", "xzwxx", [5, 4, 4, 1, 5]), n=1)
-    assert judged[3:] == (1, 1, 1, 1) and judged.model == (1, 0.5, 1)
+    assert judged[3:7] == (1, 1, 1, 1) and judged.model == (1, 0.5, 1)
+    assert evaluate(model, make_table(user=["a"], item=["z"]), n=1).model == (1, 1, 1)
     with pytest.raises(InputError, match="also in training"):
         evaluate(model, rows("a", "x", [5]))
 
@@ -271,6 +281,7 @@ def test_curves():
         lambda: NeighborhoodLearner()(TRAINING).recommend(n=0),
         lambda: NeighborhoodLearner()(TRAINING).similar_items("none"),
         lambda: NeighborhoodLearner()(TRAINING)(TRAINING.X),
+        lambda: NeighborhoodLearner()(TRAINING)(FILMS),
     ],
 )
 def test_wrong_arguments_are_refused(call):

@@ -24,7 +24,10 @@ _N_TRAITS = 32
 _N_ITERATIONS = 4  # of the power method that finds the traits
 _POOLED = 10  # sweeps whose factors are averaged; over so few they hardly rotate
 _NOISE_SHAPE = 10.0  # how alike the users' noise is taken to be
-_REBOUND = 0.7
+# The least precision of a rating in the first sweeps. Sparse ratings would otherwise pass for
+# noise, and the factors shrink to nothing before they find a direction.
+_FIRST_TRUST = 1.7
+_REBOUND = 0.7  # see `draw_rows`
 # The rates of the gamma priors, of shape 1, on the precision of a factor and of a trait's effect.
 _RATE, _EFFECT_RATE = 0.1, 0.001
 _ROW_WORK = 15  # drawing a row takes as long as reading so many ratings
@@ -54,7 +57,7 @@ def fit_bayesian(
         within = step(span(progress, 0.1, 1), sweep, n_sweeps)
         items.draw(users, span(within, 0, 0.5))
         users.draw(items, span(within, 0.5, 1))
-        users.draw_noise()
+        users.draw_noise(_FIRST_TRUST if sweep < first // 3 else 0)
         if sweep >= first:
             average.add()
         if watch is not None:
@@ -125,11 +128,11 @@ class _Side:
         )
         self.effects = effects.astype(np.float32)
 
-    def draw_noise(self) -> None:
+    def draw_noise(self, least: float) -> None:
         """Draw the precision of each row's ratings, from a prior around the mean precision."""
         rate = _NOISE_SHAPE / min(float(self.weights.mean()), 1e3) + self.errors / 2
         shape = _NOISE_SHAPE + sizes(self.ratings) / 2
-        self.weights[:] = self.random.standard_gamma(shape) / rate
+        self.weights[:] = np.maximum(self.random.standard_gamma(shape) / rate, least)
 
 
 class _Average:

@@ -15,7 +15,7 @@ from .neighborhood import NeighborhoodLearner, NeighborhoodModel
 from .ratings import Ratings
 
 _MAX_MEASURED = 20_000  # ratings of either kind
-_MAX_ASKED = 5000  # held-out ratings for which neighbours are found
+_MAX_ASKED = 5000  # held-out ratings for which neighbours are found; fewer in large data
 _LEAST_HELD_OUT = 5
 _NEIGHBOR_COUNTS = (1, 2, 5, 10, 20, 40, 80)
 
@@ -62,10 +62,8 @@ def neighbors_curve(
     learner: NeighborhoodLearner, data: Ratings, progress_callback: Progress | None = None
 ) -> Curve:
     """Return the error on held-out ratings for several `k`, the learner's own among them."""
-    judge, counts = (
-        _Errors(data, np.random.default_rng(1), _MAX_ASKED),
-        sorted({*_NEIGHBOR_COUNTS, learner.k}),
-    )
+    judge = _Errors(data, np.random.default_rng(1), _MAX_ASKED // (1 + len(data) // 2_000_000))
+    counts = sorted({*_NEIGHBOR_COUNTS, learner.k})
     curve = Curve(judge.MEASURE, counts, judge.baselines(), judge.n_held_out)
     if not judge.n_held_out:
         return curve

@@ -1,5 +1,6 @@
 """Judging a recommender's lists, beside popularity's, by ratings that it has not seen."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ class Evaluation(NamedTuple):
     n_unknown_users: int  # left out
     n_unknown_items: int  # no list can have them, so they count as misses
     n_seen: int  # pairs that were also in training, left out
+    notes: Sequence[str]  # what reading the test data changed
 
     def to_table(self) -> Table:
         """Return a row for the model and one for popularity."""
@@ -57,7 +59,7 @@ def evaluate(
     seen = np.isin(
         users * width + items, rows_of(training.matrix) * np.int64(width) + training.columns
     )
-    liked = training.implicit | (training.scale.standardized(held.values) > -1e-6)
+    liked = model.is_liked(held.values) | (not held.has_values)
     kept = (users >= 0) & ~seen & liked
     wanted = csr_array((kept[kept], (users[kept], items[kept])), (len(training.users), width))
     judged = np.flatnonzero(sizes(wanted))
@@ -80,4 +82,5 @@ def evaluate(
         int((user_places < 0).sum()),
         n_unknown_items,
         int(seen.sum()),
+        held.notes,
     )

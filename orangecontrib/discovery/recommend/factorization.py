@@ -185,7 +185,7 @@ class MatrixFactorizationLearner(RecommenderLearner, package=PACKAGE):
         method = self.method
         if method == "auto":
             method = "als" if ratings.implicit else "bayesian"
-        if method != "als" and ratings.layout.rating == "" and not ratings.layout.matrix:
+        if method != "als" and not ratings.has_values:
             raise InputError("This method needs ratings. Choose their column, or use implicit ALS.")
         if ratings.implicit != (method == "als"):
             raise InputError("These ratings were read for another method. Pass the table itself.")

@@ -40,7 +40,7 @@ class Ids(Stored, package=PACKAGE):
     def locate(self, other: "Ids") -> np.ndarray:
         """Return the place here of each of the other's labels, or -1."""
         places = np.array([self._places.get(label, -1) for label in other.labels], np.intp)
-        if self.numeric != other.numeric and (missing := np.flatnonzero(places < 0)).size:
+        if (self.numeric or other.numeric) and (missing := np.flatnonzero(places < 0)).size:
             known = pd.Series(np.arange(len(self)), _numbers(self.labels))
             known = known[known.index.notna() & ~known.index.duplicated(keep=False)]
             wanted = _numbers([other.labels[place] for place in missing])

@@ -94,11 +94,14 @@ class Recommender(Stored, Model, package=PACKAGE):
         """Return the items, the most popular first."""
         return np.argsort(-self.popularity, kind="stable").tolist()
 
+    def is_liked(self, values: np.ndarray) -> np.ndarray:
+        """Tell which ratings are at or above the mean rating. Every purchase counts as liked."""
+        return self.ratings.implicit | (self.ratings.scale.standardized(values) > -1e-9)
+
     @cached_property
     def liked(self) -> csr_array:
-        """The pairs rated at or above the mean rating; of purchases, all."""
-        ratings = self.ratings
-        return only(ratings.matrix, ratings.implicit | (ratings.standardized.data > -1e-6))
+        """The training pairs that are liked."""
+        return only(self.ratings.matrix, self.is_liked(self.ratings.values))
 
     def predicted(
         self, users: np.ndarray, items: np.ndarray, progress_callback: Progress | None = None
@@ -128,13 +131,16 @@ class Recommender(Stored, Model, package=PACKAGE):
     def pairs_in(self, data: Table) -> tuple[np.ndarray, np.ndarray]:
         """Return the place of each row's user and item, or -1 for an unknown one."""
         layout = guess_layout(data, self.layout_for(data))
-        if layout.matrix or not layout.user or not layout.item:
-            raise InputError(
-                f"To predict, the data needs the columns {listed(self.ratings.names[:2])}, with a "
-                "row for each pair. Use the recommender's Ratings output."
-            )
-        users = self.ratings.users.places_in(data, data.domain[layout.user])
-        return users, self.ratings.items.places_in(data, data.domain[layout.item])
+        sides, found = (self.ratings.users, self.ratings.items), []
+        for ids, name, trained in zip(sides, layout[:2], self.ratings.names, strict=False):
+            found.append(ids.places_in(data, data.domain[name]) if name else np.empty(0))
+            # A column of another name is taken only if it has known ids.
+            if name != trained and not (found[-1] >= 0).any():
+                raise InputError(
+                    f"To predict, the data needs the columns {listed(self.ratings.names[:2])}, "
+                    "with a row for each pair. Use the recommender's Ratings output."
+                )
+        return found[0], found[1]
 
     def layout_for(self, data: Table) -> Layout:
         """Return those of the training data's columns that another table has."""

@@ -16,6 +16,8 @@ from .matrix import groups, jobs_by_work, rows_of, sizes, transposed, with_value
 
 _SHARED, _PRODUCTS, _OWN_SQUARES, _OTHER_SQUARES = range(4)
 _LEAST_SIMILARITY = 2.0**-20  # anything less is a rounding error
+#: The CSR arrays by row and by column, each row's sum of squares, `pearson` and `shrinkage`.
+_Space = tuple[tuple[np.ndarray, ...], tuple[np.ndarray, ...], np.ndarray, bool, float]
 
 
 class Neighbors:
@@ -28,7 +30,7 @@ class Neighbors:
     def __init__(self, matrix: csr_array, pearson: bool = False, shrinkage: float = 0) -> None:
         self.matrix, self._flipped = matrix, transposed(matrix)
         squares = np.bincount(rows_of(matrix), matrix.data**2, matrix.shape[0])
-        self._arguments = (
+        self._space: _Space = (
             (matrix.indptr, matrix.indices, matrix.data),
             (self._flipped.indptr, self._flipped.indices, self._flipped.data),
             as_input(squares, np.float32),
@@ -43,7 +45,7 @@ class Neighbors:
     def similarities(self, rows: np.ndarray) -> np.ndarray:
         """Return these rows' similarities to all rows, and 0 to themselves."""
         alike = np.zeros((len(rows), self.matrix.shape[0]), np.float32)
-        _compare_rows(*self._arguments, *self._scratch(), as_input(rows, np.intp), alike)
+        _compare_rows(self._space, *self._scratch(), as_input(rows, np.intp), alike)
         return alike
 
     def averages(
@@ -67,7 +69,7 @@ class Neighbors:
         def average(part: slice) -> None:
             cells = distinct[part], starts[part.start :], order, columns
             room = np.zeros(n_rows, np.float32), np.empty((min(k, n_rows), 2), np.float32)
-            _average(*self._arguments, *self._scratch(), *cells, *room, float(damping), means)
+            _average(self._space, *self._scratch(), *cells, *room, float(damping), means)
 
         share_out(average, jobs_by_work(work / 5), progress)
         return means
@@ -75,17 +77,14 @@ class Neighbors:
 
 @lean
 def _compare(
-    by_row: tuple[np.ndarray, ...],
-    by_column: tuple[np.ndarray, ...],
-    squares: np.ndarray,
-    pearson: bool,
-    shrinkage: float,
+    space: _Space,
     sums: np.ndarray,
     met: np.ndarray,
     row: int,
     alike: np.ndarray,
 ) -> int:
     """Write the row's similarities to the rows it meets, list those in `met`, and count them."""
+    by_row, by_column, squares, pearson, shrinkage = space
     (starts, columns, values), (column_starts, others, other_values) = by_row, by_column
     n_met = 0
     for entry in range(starts[row], starts[row + 1]):
@@ -118,27 +117,19 @@ def _compare(
 
 @kernel
 def _compare_rows(
-    by_row: tuple[np.ndarray, ...],
-    by_column: tuple[np.ndarray, ...],
-    squares: np.ndarray,
-    pearson: bool,
-    shrinkage: float,
+    space: _Space,
     sums: np.ndarray,
     met: np.ndarray,
     rows: np.ndarray,
     alike: np.ndarray,
 ) -> None:
     for at in range(len(rows)):
-        _compare(by_row, by_column, squares, pearson, shrinkage, sums, met, rows[at], alike[at])
+        _compare(space, sums, met, rows[at], alike[at])
 
 
 @kernel
 def _average(
-    by_row: tuple[np.ndarray, ...],
-    by_column: tuple[np.ndarray, ...],
-    squares: np.ndarray,
-    pearson: bool,
-    shrinkage: float,
+    space: _Space,
     sums: np.ndarray,
     met: np.ndarray,
     rows: np.ndarray,
@@ -151,9 +142,9 @@ def _average(
     means: np.ndarray,
 ) -> None:
     """`rows[r]` is the row of the cells `order[starts[r]:starts[r + 1]]`."""
-    column_starts, others, values = by_column
+    column_starts, others, values = space[1]
     for at in range(len(rows)):
-        n_met = _compare(by_row, by_column, squares, pearson, shrinkage, sums, met, rows[at], alike)
+        n_met = _compare(space, sums, met, rows[at], alike)
         for place in range(starts[at], starts[at + 1]):
             cell = order[place]
             first, last = column_starts[columns[cell]], column_starts[columns[cell] + 1]

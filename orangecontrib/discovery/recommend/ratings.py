@@ -79,6 +79,11 @@ class Ratings(Stored, package=PACKAGE):
         """The matrix in standard deviations from the mean."""
         return with_values(self.matrix, self.scale.standardized(self.values))
 
+    @property
+    def has_values(self) -> bool:
+        """Whether the table had more than a user and an item in each row."""
+        return self.layout.rating != "" or bool(self.layout.matrix)
+
     def with_user(self, label: str, items: np.ndarray, values: np.ndarray) -> "Ratings":
         """Return a copy with one more user, on the same scale."""
         row = sp.csr_array((values, items, [0, len(items)]), (1, len(self.items)))
@@ -203,7 +208,7 @@ def _read_matrix(data: Table, layout: Layout, notes: list[str]) -> _Entries:
     if n_nameless := int((codes < 0).sum()):
         notes.append(f"Left out: {counted(n_nameless, 'row')} with no user.")
     user = layout.user if layout.user and layout.user not in ("item", "rating") else "user"
-    are_baskets = data.is_sparse() and 2 * np.count_nonzero(values == 1) > len(values)
+    are_baskets = data.is_sparse() and 2 * int((values == 1).sum()) > len(values)
     names = user, "item", "rating"
     entries = _Entries(names, users, labels, codes[rows], columns, values, are_baskets)
     return _compacted(entries, known & (entries.rows >= 0))

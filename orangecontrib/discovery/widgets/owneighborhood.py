@@ -153,7 +153,8 @@ class OWNeighborhood(base.RecommenderWidget):
         return self.page.table
 
     def pictures(self) -> dict[str, Any]:
-        return {"Error": self.plot.getPlotItem()}
+        plots = {} if self.plot.isHidden() else {"Error": self.plot.getPlotItem()}
+        return plots | {"Neighbours": self.page.table}
 
     def send_report(self) -> None:
         self.report_facts(

@@ -71,6 +71,7 @@ class OWRecommendations(DiscoveryWidget):
 
     class Warning(DiscoveryWidget.Warning):
         seen = Msg("Left out of the test: {} that the model was trained on.")
+        test_notes = Msg("Test data. {}")
 
     class Information(DiscoveryWidget.Information):
         unknown_tested = Msg("In the test data but unknown to the model: {}.")
@@ -239,7 +240,8 @@ class OWRecommendations(DiscoveryWidget):
 
     def _test(self) -> None:
         self._testing.cancel()
-        for message in (self.Error.test_data, self.Warning.seen, self.Information.unknown_tested):
+        warnings = self.Warning.seen, self.Warning.test_notes
+        for message in (self.Error.test_data, *warnings, self.Information.unknown_tested):
             message.clear()
         self._show_evaluation(None)
         if self.model is not None and self.test_data is not None:
@@ -251,6 +253,7 @@ class OWRecommendations(DiscoveryWidget):
         if isinstance(result, str):
             self.Error.test_data(result)
             return
+        self.Warning.test_notes(" ".join(result.notes), shown=bool(result.notes))
         self.Warning.seen(counted(result.n_seen, "pair"), shown=result.n_seen > 0)
         unknown = [f"{counted(result.n_unknown_users, 'user')}, left out"] * (
             result.n_unknown_users > 0
