@@ -37,7 +37,7 @@ def test_out_of_bag_is_the_vote_of_teams_that_never_saw_the_row(n_classes):
     unseen /= np.sum([~team.in_bag for team in grown.teams], axis=0)[:, None]
     expected = softmax(unseen, axis=1) if n_classes else unseen
     np.testing.assert_allclose(committee.as_prediction(grown.out_of_bag), expected, atol=1e-9)
-    np.testing.assert_allclose(grown.ballot().tally(x.T), everyone, atol=1e-9)
+    np.testing.assert_allclose(grown.ballot.tally(x.T), everyone, atol=1e-9)
 
 
 def test_a_rule_starts_with_the_best_literal():

@@ -4,7 +4,7 @@ Each team learns without a fifth of the rows, which are out of its bag. The comm
 the mean of its teams' votes. The teams double in size while that improves the out-of-bag vote.
 """
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -178,13 +178,14 @@ class Committee:
         own = as_prediction(totals)[np.arange(len(totals)), self._target.astype(int)]
         return -self._weight @ np.log(np.maximum(own, 1e-6))
 
+    @cached_property
     def ballot(self) -> Ballot:
-        """Return all the teams' rules in turn, with thresholds midway between two values."""
+        """All the teams' rules in turn, with thresholds midway between two values."""
         literals = np.concatenate([team.literals[: self.n_rules] for team in self.teams])
-        columns, operators, codes = np.moveaxis(literals, 2, 0)
+        columns, operators, codes = literals.reshape(-1, 3).T.copy()
         thresholds, is_cut = codes.astype(float), operators >= BELOW
         for column in np.unique(columns[is_cut]):
-            here = is_cut & (columns == column)
+            here = np.flatnonzero(is_cut & (columns == column))
             # The bins' tops are values too, but for the zero that a sparse column may lack.
             tops = self._grid.tops[column, : self._grid.arrays.n_bins[column]]
             values, low = np.sort(np.append(self._grid.values(column), tops)), tops[codes[here]]
@@ -192,14 +193,14 @@ class Committee:
             low, high = np.clip([low, high], -1e300, 1e300)
             thresholds[here] = low / 2 + high / 2
         votes = np.concatenate([team.votes[: self.n_rules] for team in self.teams])
-        return Ballot(literals[..., :2].copy(), thresholds, votes)
+        return Ballot(literals[..., :2].copy(), thresholds.reshape(literals.shape[:2]), votes)
 
     def importance(self, matrix: np.ndarray, progress: Progress = silent) -> np.ndarray:
         """Return how much the out-of-bag squared error grows when each column is shuffled.
 
         The unit is the error of a guess that ignores all columns. `matrix` is the grid's.
         """
-        ballot, n_rules = self.ballot(), self.n_rules
+        ballot, n_rules = self.ballot, self.n_rules
         truth = self._target[:, None]
         if self._n_classes:
             truth = truth == np.arange(self._n_classes)

@@ -65,7 +65,7 @@ class RandomRulesModel(Stored, Model, package=__package__):
     """
 
     def __init__(self, study: Study, committee: Committee) -> None:
-        used, ballot = committee.ballot().compact()
+        used, ballot = committee.ballot.compact()
         super().__init__(Domain([study.features[column] for column in used], study.variable))
         self.name = "Random Rules"
         self.start = np.mean([team.start for team in committee.teams], axis=0)
@@ -207,7 +207,7 @@ class RandomRulesLearner(Stored, Learner, LearnerScorer, package=__package__):
 
 def _leading_rules(study: Study, committee: Committee, progress: Progress) -> list[Rule]:
     """Return each team's first rules, as rules for the class that they vote for most."""
-    ballot = committee.ballot()
+    ballot = committee.ballot
     numbers = np.flatnonzero(np.arange(len(ballot.votes)) % committee.n_rules < _LEADING_RULES)
     influence: dict[Rule, float] = {}
     for done, (tests, thresholds, votes) in enumerate(zip(*ballot.only(numbers), strict=True)):
