@@ -41,8 +41,6 @@ class CurvePlot(Plot):
         super().__init__()
         self._step_name, self._marked = step_name, 0
         self.curve: Curve | None = None
-        self._legend = self.addLegend(offset=(-5, 1), colCount=2)
-        self._legend.setEnabled(False)
 
     def show_curve(self, curve: Curve | None, marked: int = 0) -> None:
         """Show the curve so far, or nothing."""
@@ -54,8 +52,6 @@ class CurvePlot(Plot):
         curve = self.curve
         for side in ("left", "bottom"):
             self.showAxis(side, curve is not None)
-        self._legend.setLabelTextColor(self.ink)
-        self._legend.setVisible(curve is not None and bool(curve.training))
         if curve is None or not (curve.training or curve.validation):
             return
         better = "lower" if curve.measure == "RMSE" else "higher"
@@ -97,13 +93,10 @@ class CurvePlot(Plot):
             if line:
                 points = {"symbol": "o", "symbolSize": 6, "symbolBrush": color, "symbolPen": None}
                 options = points if last <= 20 else {}
-                self.plot(
-                    np.arange(len(line)) + 1,
-                    line,
-                    pen=pg.mkPen(color, width=2),
-                    name=name,
-                    **options,
-                )
+                self.plot(np.arange(len(line)) + 1, line, pen=pg.mkPen(color, width=2), **options)
+            if curve.training and line:
+                anchor = (1, 0 if name == "training" else -0.8)
+                self.add_text(f"— {name}", last, high + 0.25 * room, anchor).setColor(color)
         if self._marked:
             self._ring(curve.steps.index(self._marked), "", curve)
         elif (place := overfit_from(curve)) is not None:

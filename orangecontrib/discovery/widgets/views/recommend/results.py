@@ -100,8 +100,6 @@ class QualityPlot(Plot):
         self.evaluation: Evaluation | None = None
         self.hideAxis("left")
         self.getAxis("bottom").setStyle(tickLength=0)
-        self._legend = self.addLegend(offset=(1, -1))
-        self._legend.setEnabled(False)
         self.setToolTip(as_html("\n".join(f"{name}: {tip}." for name, tip in MEASURES.items())))
 
     def show_evaluation(self, evaluation: Evaluation | None) -> None:
@@ -112,9 +110,9 @@ class QualityPlot(Plot):
     def draw(self) -> None:
         if (evaluation := self.evaluation) is None:
             return
-        self._legend.setLabelTextColor(self.ink)
         ticks = [(place, f"{name} at {evaluation.n}") for place, name in enumerate(MEASURES)]
         self.getAxis("bottom").setTicks([ticks])
+        top = max(*evaluation.model, *evaluation.popularity) or 1
         for name, values, shift, color in (
             ("model", evaluation.model, -0.17, ACCENT),
             ("popularity", evaluation.popularity, 0.17, NEUTRAL),
@@ -122,10 +120,10 @@ class QualityPlot(Plot):
             places = np.arange(len(values)) + shift
             self.addItem(
                 pg.BarGraphItem(
-                    x=places, height=values, width=0.32, brush=color, pen=pg.mkPen(None), name=name
+                    x=places, height=values, width=0.32, brush=color, pen=pg.mkPen(None)
                 )
             )
+            self.add_text(f"■ {name}", -0.95, top * (0.7 - 1.2 * shift), (0, 0.5)).setColor(color)
             for place, value in zip(places, values, strict=True):
                 self.add_text(f"{value:.3f}", place, value, (0.5, 1))
-        top = max(*evaluation.model, *evaluation.popularity) or 1
         self.setRange(xRange=(-1, 2.5), yRange=(0, 1.3 * top), padding=0)
