@@ -162,3 +162,12 @@ def test_folder(tmp_path):
     (tmp_path / "none").mkdir()
     with pytest.raises(InputError, match="no text files"):
         read(tmp_path / "none")
+
+
+@pytest.mark.parametrize("mark", ["\t", ": "])
+def test_baskets_as_textbooks_write_them(reading, mark):
+    lines = ["I1, I2, I5", "I2, I4", "I2, I3", "I1, I2, I4", "I3"]
+    text = "".join(f"T{n}00{mark}{line}\n" for n, line in enumerate(lines, 1))
+    data = reading(text, "baskets.txt", kind="baskets").data
+    assert [item.name for item in data.domain.attributes] == ["I1", "I2", "I3", "I4", "I5"]
+    assert data.X.sum(axis=0).tolist() == [[2, 4, 2, 2, 1]]

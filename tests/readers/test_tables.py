@@ -215,3 +215,39 @@ def test_late_rows_decide_too(reading):
     loaded = reading("\n".join(["a,b", *rows, "007,1,extra", ""]))
     found = columns(loaded.data)
     assert (found["a"][-1], found["Column 3"][-1]) == ("007", "extra")
+
+
+@pytest.mark.parametrize(
+    ("ending", "n_rows"),
+    [("Average;4\n", 3), (";\nMean;4\nSD;1\nMin;3\nMax;5\n", 3), ("Max;4\n", 4)],
+)
+def test_a_row_of_means_is_no_pupil(reading, ending, n_rows):
+    loaded = reading("name;maths\nAnn;5\nBob;3\nCy;4\n" + ending)
+    assert len(loaded.data) == n_rows
+    assert bool(doubts(loaded)) == (n_rows == 3)
+
+
+@pytest.mark.parametrize("word", ["Total", "average"])
+def test_a_category_in_the_last_row_is_no_summary(reading, word):
+    region = "".join(f"group {n},{n}\n" for n in range(12)) + f"{word},66\n"
+    assert len(reading("group,cases\n" + 2 * region).data) == 26
+
+
+def test_names_with_a_gap_above_words(reading):
+    loaded = reading("name,sex,,town\nAnn,f,new,Rome\nBob,m,old,Oslo\nCy,m,ill,Bern\n")
+    assert columns(loaded.data)["town"] == ["Rome", "Oslo", "Bern"]
+
+
+def test_a_laboratory_table(reading):
+    loaded = reading("name,ion,FeNO,ICD9\nNat,Na,25,250.0\nBob,K,31,250.00\nCy,NA,12,401.9\n")
+    assert columns(loaded.data) == {
+        "name": ["Nat", "Bob", "Cy"],
+        "ion": ["Na", "K", None],
+        "FeNO": [25, 31, 12],
+        "ICD9": ["250.0", "250.00", "401.9"],
+    }
+
+
+def test_time_stamps_of_online_forms(reading):
+    loaded = reading("sent,n\n2024/01/02 1:03:00 PM GMT+1,5\n2024/01/02 9:00:00 AM GMT+5:30,6\n")
+    assert columns(loaded.data)["sent"] == ["2024-01-02 12:03:00", "2024-01-02 03:30:00"]

@@ -52,6 +52,8 @@ def are_basket_lines(sheet: Sheet, header: Header, expected: bool = False) -> bo
         return expected and not any("," in cell or ";" in cell for cell in uses)
     n_odd = sum("" in row or len(set(row)) < len(row) for row in rows)
     first = int(_has_numbered_rows(rows[_count_title_rows(rows) :]))
+    if first and max(lengths) == 2 and any("," in row[-1] or ";" in row[-1] for row in rows):
+        return False  # a number, and then all items in one cell
     items = [cell for row in rows for cell in row[first:]][:2000]
     are_measured = not whole and sum(map(is_value, items)) > 0.2 * len(items)
     if are_measured or n_odd > len(rows) * (0.5 if ragged else 0.05):
@@ -96,6 +98,11 @@ def _has_numbered_rows(rows: list[Row]) -> bool:
     return bool(others) and not any(map(alike.fullmatch, others))
 
 
+def _parted_at_colon(row: Row) -> Row:
+    """Give the number in "T1: milk", as textbooks write a basket, a cell of its own."""
+    return [*row[0].split(":", 1), *row[1:]] if row else row
+
+
 def read_basket_lines(sheet: Sheet, options: Options, progress: Progress) -> Loaded:
     """Return a basket for each row that is not empty."""
     notes, top = list(sheet.notes), options.skip_top
@@ -103,10 +110,13 @@ def read_basket_lines(sheet: Sheet, options: Options, progress: Progress) -> Loa
         top = _count_title_rows(sheet.head)
     if above := [" ".join(filter(None, row)) for row in sheet.head[:top] if any(row)]:
         notes.append(Note(f"Left out above the baskets: {quoted(above)}."))
-    numbered = _has_numbered_rows(sheet.head[top:])
-    rows = islice(sheet.rows(), top, None)
+    head = sheet.head[top:]
+    rows: Iterable[Row] = islice(sheet.rows(), top, None)
+    if _has_numbered_rows(parted := list(map(_parted_at_colon, head))) and parted != head:
+        head, rows = parted, map(_parted_at_colon, rows)
+    numbered = _has_numbered_rows(head)
     if numbered:
-        first = next(row[0] for row in sheet.head[top:] if any(row) and not _is_remark(row))
+        first = next(row[0] for row in head if any(row) and not _is_remark(row))
         notes.append(Note(f"The first cell of a line, such as '{first}', is not taken as an item."))
     loaded = _baskets(rows, numbered, options, notes, progress)
     loaded.taken["skip_top"] = top

@@ -18,7 +18,8 @@ _MONTH_NUMBERS = {"sept": 9} | {
 }
 _TIME = (
     r"(?P<hour>\d\d?):(?P<rest>\d\d(?::\d\d(?:[.,]\d+)?)?)"
-    r" ?(?P<half>[ap]\.?m\.?)? ?(?P<zone>z|utc|[-+]\d\d(?::?\d\d)?)?"
+    r" ?(?P<half>[ap]\.?m\.?)? ?"
+    r"(?:z|(?:utc|gmt)?(?:(?P<sign>[-+])(?P<ahead>\d\d?)(?::?(?P<minutes>\d\d))?)?)"
 )
 _CLOCK = re.compile(_TIME, re.IGNORECASE)
 _SPELLINGS = [
@@ -126,7 +127,7 @@ def _as_iso(parts: dict[str, str] | None, day_key: str, month_key: str) -> str:
     hour = int(parts["hour"])
     if parts["half"] and hour <= 12:
         hour = hour % 12 + 12 * (parts["half"][0] in "pP")
-    zone = parts["zone"] if parts["zone"][:1] in ("+", "-") else "Z"
+    zone = f"{parts['sign'] or '+'}{parts['ahead']:0>2}:{parts['minutes']:0>2}"
     return f"{date}T{hour:02}:{parts['rest'].replace(',', '.')}{zone}"
 
 

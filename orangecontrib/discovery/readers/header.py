@@ -128,7 +128,10 @@ def _guess_top(head: list[Row]) -> int:
         if _is_above_names(row, below, usual):
             return full + 1
         previous = head[full - 1] if full else []
-        return full - 1 if _has_row_names(previous, [row, *below]) and len(previous) > 1 else full
+        # Among words alone, names with one gap are likelier than a title that wide.
+        lacks_a_name = _n_filled(previous) == usual - 1 > 2 and not any(_votes(row, below))
+        has_row_names = _has_row_names(previous, [row, *below]) and len(previous) > 1
+        return full - 1 if lacks_a_name or has_row_names else full
     above = [n for n in rows if n < full]
     for n in reversed(above):
         is_worded = not any(map(is_value, head[n]))

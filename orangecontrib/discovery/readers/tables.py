@@ -1,7 +1,7 @@
 """From a sheet of cells to a Table."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -118,12 +118,15 @@ def _data_rows(
             for c in grid.columns
         ]
 
+    def recurs(position: int, text: str) -> bool:
+        return np.count_nonzero(grid.labels[grid.columns[position]] == text) > 1
+
     if len(filled) and len(empty := np.flatnonzero(~kept[filled[0] : filled[-1]]) + filled[0]):
         notes.append(Note(f"Left out as empty: {rows_named((empty + header.start + 1).tolist())}."))
     n_bottom = options.skip_bottom
     if n_bottom is None:
-        last = [(row, cells(row)) for row in filled[-6:]]
-        n_bottom = 0 if header.typed else _count_footer(last)
+        last = [(row, cells(row)) for row in filled[-9:]]
+        n_bottom = 0 if header.typed else _count_footer(last, recurs)
     if n_bottom:
         kept[filled[-n_bottom:]] = False
         texts = [" ".join(filter(None, cells(row))) for row in filled[-n_bottom:][:4]]
@@ -151,22 +154,22 @@ def _data_rows(
     return kept, n_bottom
 
 
-def _count_footer(last: list[tuple[int, list[str]]]) -> int:
-    """Count the totals, and the remarks set off by an empty row, among the last rows."""
+def _count_footer(last: list[tuple[int, list[str]]], recurs: Callable[[int, str], bool]) -> int:
+    """Count the totals and means, and the remarks set off by an empty row, among the last rows.
+
+    A word that `recurs` in its column is a category, as "average" is among good and poor.
+    """
     count = 0
     for n in range(len(last) - 1, 0, -1):
         number, row = last[n]
         first, *others = filter(None, row)
         is_remark = len(row) > 1 and not others and bool(row[0]) and not is_value(first)
-        is_total = (
-            words.TOTAL.fullmatch(first.rstrip(":")) and others and all(map(is_value, others))
-        )
+        word = first.rstrip(":") if others and all(map(is_value, others)) else ""
+        is_total = words.TOTAL.fullmatch(word) and not recurs(row.index(first), first)
         is_apart = number > last[n - 1][0] + 1 or first.startswith(("```", "# "))
-        if (is_total and not any(first in above for _, above in last[:n])) or (
-            is_remark and is_apart
-        ):
+        if is_total or (is_remark and is_apart):
             count = len(last) - n
-        elif not is_remark:
+        elif not (is_remark or words.FURTHER_SUMMARY.fullmatch(word)):
             break
     return count
 

@@ -10,13 +10,13 @@ def _set_of(words: str) -> frozenset[str]:
 
 
 UNKNOWN = _set_of(
-    "? ?? na n/a n.a. n.a n/d nan nat null <na> (null) \\n missing unknown "
+    "? ?? na n/a n.a. n.a n/d nan null <na> (null) \\n missing unknown "
     "#n/a #na #div/0! #value! #ref! #name? #num! #null! #nv #н/д н/д"
 )
 #: Unknown unless the column has a plus as well, as test results do.
 DASHES = _set_of("- -- --- – — . .. ...")
 #: Unknown among numbers and dates, but values among words.
-NO_NUMBER = _set_of("none nil nd n.d. ~ * inf +inf -inf infinity -infinity ∞")
+NO_NUMBER = _set_of("none nil nat nd n.d. ~ * inf +inf -inf infinity -infinity ∞")
 
 YES_NO = _set_of(
     "yes no true false da ne ja nein nee tak nie oui non si sí sì sim não ano да нет так ні"
@@ -26,8 +26,16 @@ YES_NO_LETTERS = ({"y", "n"}, {"t", "f"})
 TARGETS = _set_of("class target label")
 
 TOTAL = re.compile(
-    r"(grand )?totals?|sum|summe|gesamt|ukupno|skupaj|razem|suma|totale|итого|всего", re.IGNORECASE
+    r"(grand )?totals?|sum|summe|gesamt|ukupno|skupaj|razem|suma|totale|итого|всего|"
+    r"mean|average|avg|median|mittelwert|prosjek|povprečje|średnia|среднее",
+    re.IGNORECASE,
 )
+#: Summaries only under a total or a mean: alone, SD is a state and Max a pupil.
+FURTHER_SUMMARY = re.compile(
+    r"sd|sem?|st(andar)?d?\.? ?(dev(iation)?\.?)?|variance|m(in|ax)(imum)?|n|count", re.IGNORECASE
+)
+#: Beside these, in this letter case, Na is sodium.
+ELEMENTS = _set_of("K Cl Ca Mg")
 
 #: The header that some files put above lines of items.
 BASKET_HEADER = re.compile(
@@ -46,12 +54,14 @@ _DATE_WORDS = _set_of("date born birthday birthdate dob datum data дата admi
 def names_an_id(name: str) -> bool:
     """Tell whether a column with this name holds ids.
 
-    >>> [names_an_id(name) for name in ("userId", "Invoice No.", "valid", "No. of children")]
-    [True, True, False, False]
+    >>> [names_an_id(name) for name in ("userId", "Invoice No.", "valid", "No. of kids", "FeNO")]
+    [True, True, False, False, False]
     """
     words = words_of(name)
     numbered = len(words) > 1 and words[-1] in ("no", "nr") and "yes" not in words
-    return numbered or words[-1] in _ID_ENDINGS or words[0] == "id" or " ".join(words) in _IDS
+    numbered &= name.isupper() or not name.endswith("NO")  # nitric oxide
+    is_coded = words[-1] in _ID_ENDINGS or words[0] in ("id", "icd")
+    return numbered or is_coded or " ".join(words) in _IDS
 
 
 def names_a_date(name: str) -> bool:
