@@ -145,3 +145,13 @@ def test_intervals_say_what_they_hold():
         (x >= high).sum(),
     ]
     assert abs(baskets.counts - 100).max() < 5
+
+
+def test_checkboxes_of_a_questionnaire():
+    data = make_table(cough=["Checked", "Unchecked"], fever=["Checked", "Checked"])
+    assert sets(data) == [{"cough", "fever"}, {"fever"}]
+
+
+def test_intervals_from_discretize_keep_their_own_sign():
+    data = make_table(age=["< 40", "40 - 60", "≥ 60", "< 40"])
+    assert sets(data)[:3] == [{"age < 40"}, {"age = 40 - 60"}, {"age ≥ 60"}]

@@ -178,3 +178,9 @@ def test_progress_can_cancel():
 
     with pytest.raises(Cancelled):
         SubgroupLearner()(Table("iris"), progress_callback=stop_half_way)
+
+
+@pytest.mark.parametrize(("ill", "text"), [([0, 0, 1], "age ≥ 60"), ([0, 1, 1], "age ≥ 40")])
+def test_intervals_from_discretize_read_as_conditions(ill, text):
+    data = make_table("ill", age=["< 40", "40 - 60", "≥ 60"] * 10, ill=yes_no(ill * 10))
+    assert str(SubgroupLearner(target="yes")(data).rules[0]) == text

@@ -11,8 +11,8 @@ from Orange.data import Table, Variable
 from . import column_names as names
 from .columns import labels_of
 
-YES = frozenset(names.stems("1 1.0 true t yes y x + ✓ ✔ √ v da tak ja да х истина"))
-NO = frozenset(names.stems("0 0.0 false f no n - ne nie нет ложь"))
+YES = frozenset(names.stems("1 1.0 true t yes y x checked + ✓ ✔ √ v da tak ja да х истина"))
+NO = frozenset(names.stems("0 0.0 false f no n unchecked - ne nie нет ложь"))
 _OFTEN_ABSENT = 0.3  # a column of quantities is zero or empty at least this often
 _FEW_PIECES = 20
 

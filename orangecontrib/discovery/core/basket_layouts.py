@@ -13,6 +13,7 @@ from Orange.misc.collections import natural_sorted
 
 from .basket_columns import Column, shared_codes, split_cell
 from .basket_reading import CELL, FLAGS, LAYOUTS, LINES, SLOTS, Reading, slot_columns
+from .category_wording import is_category
 from .columns import all_columns, named, values_of
 from .errors import InputError
 from .wording import counted, exact, listed
@@ -227,7 +228,7 @@ def _flag(absent: bool, column: Column) -> Coded:
 
 
 def _categories(column: Column) -> Coded:
-    names = [f"{column.name} = {label}" for label in column.labels]
+    names = [is_category(column.name, label) for label in column.labels]
     return column.codes, names, (column.codes < 0).sum()
 
 

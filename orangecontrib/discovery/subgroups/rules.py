@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 from Orange.data import Table, Variable
 
+from ..core.category_wording import is_category, is_not_category
 from ..core.columns import values_of
 from ..core.errors import InputError
 from ..core.stored import Stored
@@ -48,6 +49,15 @@ class Condition(Stored, package=__package__):
             return self.variable.str_val(self.value).removesuffix(" 00:00:00")
         return exact(self.value)
 
+    def text(self, not_equal: str) -> str:
+        """Return the condition in words, with this sign for `!=`."""
+        name, value = self.variable.name, self.value_text
+        if self.operator == "=":
+            return is_category(name, value)
+        if self.operator == "!=":
+            return is_not_category(name, value, self.variable.values, not_equal)
+        return f"{name} {self.operator} {value}"
+
 
 def is_calendar(variable: Variable) -> bool:
     """Tell whether the variable's values are shown as dates or times of day."""
@@ -58,12 +68,12 @@ def wording(conditions: Sequence[Condition], not_equal: str = "≠") -> str:
     """Join conditions with "and", writing two bounds on one column as an interval."""
     parts = []
     for name, group in groupby(conditions, lambda condition: condition.variable.name):
-        tests = [(condition.operator, condition.value_text) for condition in group]
-        if sorted(operator for operator, _ in tests) == ["<", ">"]:
-            bounds = dict(tests)
+        tests = list(group)
+        if sorted(test.operator for test in tests) == ["<", ">"]:
+            bounds = {test.operator: test.value_text for test in tests}
             parts.append(f"{bounds['>']} < {name} < {bounds['<']}")
         else:
-            parts += [f"{name} {sign.replace('!=', not_equal)} {value}" for sign, value in tests]
+            parts += [test.text(not_equal) for test in tests]
     return " and ".join(parts) or "all rows"
 
 
