@@ -97,3 +97,30 @@ def test_gaps_between_dates_are_in_days():
     data = Table.from_numpy(domain, np.array([[0, 1.7e9 + 1, 0], [0, 1.7e9 + 1 + 3 * 86400, 1]]))
     sequences = Sequences.from_table(data)
     assert [len(frequent_sequences(sequences, max_gap=gap)) for gap in (2.99, 3)] == [2, 3]
+
+
+@pytest.mark.parametrize("person", ["patient", "id"])
+def test_visit_numbers_order_a_persons_rows(person):
+    data = make_table(visit=[2, 1, 1, 1, 2], **{person: [7, 7, 7, 8, 8]}, drug=list("cabac"))
+    assert guess_roles(data) == Roles(person, "visit", "drug")
+    assert (
+        frequent_sequences(Sequences.from_table(data), min_count=2, min_size=2).texts() == "a → c"
+    )
+
+
+def test_when_is_neither_a_date_of_birth_nor_a_time_of_day():
+    columns = [
+        TimeVariable("born", have_date=1),
+        TimeVariable("hour", have_time=1),
+        TimeVariable("seen", have_date=1),
+        DiscreteVariable("patient", ["x", "y"]),
+        DiscreteVariable("drug", ["a", "b"]),
+    ]
+    rows = [[0, 9, 1e9, 0, 0], [0, 8, 2e9, 0, 1], [1e8, 9, 1e9, 1, 0]]
+    assert guess_roles(Table.from_list(Domain(columns), rows)) == Roles("patient", "seen", "drug")
+
+
+def test_dates_left_as_text_point_to_load_data():
+    data = make_table(patient=list("xx"), date=["15.01.2020", "15.02.2020"], drug=list("ab"))
+    with pytest.raises(InputError, match=r"not dates or numbers: '15\.01\.2020'.*Load Data"):
+        Sequences.from_table(data)

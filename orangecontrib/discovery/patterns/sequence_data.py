@@ -17,9 +17,10 @@ from ..core.basket_reading import first_rows, item_merit, quantity_column
 from ..core.baskets import Baskets
 from ..core.columns import named, values_of
 from ..core.errors import InputError
-from ..core.wording import counted
+from ..core.wording import counted, listed
 
 _DAY = 86_400
+_VISIT = "visit"
 
 
 class Roles(NamedTuple):
@@ -43,20 +44,60 @@ def guess_roles(data: Table) -> Roles:
         columns.remove(column)
         return column.name
 
-    def when_merit(column: Column) -> tuple[bool, bool]:
-        return column.variable.is_time, names.suggests(column.variable, names.TIME)
+    who_column = max(
+        [c for c in columns if not _is_timely(c)] or columns, key=_who_merit, default=None
+    )
+    who = take(who_column)
 
-    def who_merit(column: Column) -> list[bool]:
-        hints = names.PERSON, names.RECEIPT, names.IDENTIFIER
-        is_item = names.suggests(column.variable, names.ITEM)
-        return [column.is_label, not is_item, *(names.suggests(column.variable, h) for h in hints)]
+    def when_merit(column: Column) -> tuple[bool, ...]:
+        # A date of birth is the same throughout a sequence, and a time of day is no order of days.
+        assert who_column is not None
+        pairs = who_column.codes * (len(column.labels) + 1) + column.codes
+        known = (who_column.codes >= 0) & (column.codes >= 0)
+        changes = len(pd.unique(pairs[known])) > len(pd.unique(who_column.codes[known]))
+        is_time = column.variable.is_time
+        return changes, is_time and bool(column.variable.have_date), is_time, _is_timely(column)
 
-    when = take(max((c for c in columns if any(when_merit(c))), key=when_merit, default=None))
-    who = take(max(columns, key=who_merit, default=None))
+    times = [column for column in columns if _is_timely(column) or _numbers_visits(column)]
+    when = take(max(times, key=when_merit, default=None))
     if when is None and len(columns) == 2 and columns[0].variable.is_continuous:
         when = take(None if item_merit(columns[0])[0] else columns[0])
     what = take(max((c for c in columns if c.is_label), key=item_merit, default=None))
     return Roles(who, when, what, quantity.name if quantity else None)
+
+
+def _is_timely(column: Column) -> bool:
+    return column.variable.is_time or names.suggests(column.variable, names.TIME)
+
+
+def _numbers_visits(column: Column) -> bool:
+    is_numbered = column.variable.is_continuous or all(map(str.isdecimal, column.labels))
+    return is_numbered and names.suggests(column.variable, [_VISIT])
+
+
+def _who_merit(column: Column) -> list[bool]:
+    """A visit has a sequence only if no column names the person who makes the visits."""
+    variable, people = column.variable, [stem for stem in names.PERSON if stem != _VISIT]
+    is_person = names.suggests(variable, people) or names.words_of(column.name) == ["id"]
+    repeats = len(column.labels) < len(column.data)
+    hints = [names.suggests(variable, h) for h in (names.PERSON, names.RECEIPT, names.IDENTIFIER)]
+    return [
+        column.is_label,
+        not names.suggests(variable, names.ITEM),
+        is_person and repeats,
+        *hints,
+    ]
+
+
+def _times(data: Table, name: str) -> np.ndarray:
+    try:
+        return values_of(data, ContinuousVariable(name))
+    except InputError as error:
+        examples = listed(chosen_column(data, name, "time").labels, 3)
+        raise InputError(
+            f"Column '{name}' holds text, not dates or numbers: {examples}. Open the file with "
+            "Load Data, which reads the usual spellings of dates, or choose another When."
+        ) from error
 
 
 @dataclass
@@ -96,7 +137,7 @@ class Sequences:
         times: np.ndarray = np.zeros(len(data))
         if roles.when is not None:
             is_date = named(data.domain, roles.when).is_time
-            times = values_of(data, ContinuousVariable(roles.when)) / (_DAY if is_date else 1)
+            times = _times(data, roles.when) / (_DAY if is_date else 1)
             unknown[roles.when] = ~np.isfinite(times)
             unit = "days" if is_date else f"units of '{roles.when}'"
         notes: list[str] = []
