@@ -132,3 +132,13 @@ def test_tables():
     assert max(points.X[points.metas[:, 0] != "Total", 0]) == pytest.approx(100)
     ending = points.X[points.metas[:, 0] == "Total"]
     assert np.interp(total, *ending.T) == pytest.approx(expected[0], abs=0.005)
+
+
+@pytest.mark.parametrize(("scale", "change"), [(0.001, "per 0.001"), (10_000, "per 10000")])
+def test_odds_ratios_take_a_step_that_suits_the_unit(scale, change):
+    x = np.random.default_rng(0).normal(size=200)
+    ill = yes_no(x + np.random.default_rng(1).logistic(size=200) > 0)
+    data = make_table("ill", x=x * scale, ill=ill)
+    slope = LogisticRegression(C=1e10, tol=1e-10).fit(x[:, None], ill).coef_[0, 0]
+    found = contrasts(Scales(Nomogram(AdditiveLearner()(data), data), "yes"))[0]
+    assert (found.change, found.estimate) == (change, pytest.approx(np.exp(slope), rel=1e-5))

@@ -127,8 +127,8 @@ def contrasts(scales: Scales, bootstrap: Bootstrap | None = None) -> list[Contra
     """Return odds ratios if the model adds up log odds, and otherwise differences.
 
     Categories are set against the commonest. A number goes from its lower to its upper quartile;
-    a straight effect is also given per unit. With more than two classes, the odds are those of
-    the scales' class against `rival(scales)`.
+    a straight effect is also given per unit, or per a power of ten that suits its spread. With more
+    than two classes, the odds are those of the scales' class against `rival(scales)`.
     """
     nomogram, found = scales.nomogram, []
     direction = np.zeros(len(nomogram.baseline))
@@ -182,5 +182,8 @@ def _compared(scales: Scales, index: int) -> list[tuple[str, float, float, float
     name = f"{scales.value_text(index, high)} against {scales.value_text(index, low)}"
     pairs = [(name, low, high, 1.0)]
     if effect.is_straight and high > low and not nomogram.variables[index].is_time:
-        return [("per unit", low, high, high - low), *(pairs if high - low != 1 else [])]
+        # A whole unit of troponin has odds of 1e50, and a single platelet 1.00.
+        step = 1.0 if 0.1 <= high - low < 1000 else 10.0 ** np.floor(np.log10(high - low))
+        per_step = f"per {'unit' if step == 1 else ticks.number(step)}"
+        return [(per_step, low, high, (high - low) / step), *(pairs if high - low != step else [])]
     return pairs
