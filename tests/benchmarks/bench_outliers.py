@@ -89,16 +89,16 @@ def minority(data, random):
 UNIFORM = [(partial(uniform, share), seed) for share in (0.05, 0.1) for seed in SEEDS]
 
 
-def trials(data, plans):
+def trials(data, plans, tools=TOOLS):
     """Return each tool's mean F1, average precision and seconds over (damage, seed) plans."""
     figures = []
     for damage, seed in plans:
         noisy, flipped = damage(data, np.random.default_rng(seed))
-        for tool in TOOLS.values():
+        for tool in tools.values():
             seconds, (flagged, scores) = timed(tool(noisy), 1, warm_up=False)
             precision = average_precision_score(flipped, scores)
             figures.append((f1_score(flipped, flagged), precision, seconds))
-    return np.reshape(figures, (len(plans), len(TOOLS), 3)).mean(axis=0)
+    return np.reshape(figures, (len(plans), len(tools), 3)).mean(axis=0)
 
 
 def print_protocol(sets):
@@ -109,6 +109,10 @@ def print_protocol(sets):
         unflipped = np.mean([tool(data)()[0].mean() for data in sets.values()])
         f1, precision, seconds = own.mean(axis=0)
         rows.append((name, f"{f1:.3f}", f"{precision:.3f}", f"{unflipped:.1%}", f"{seconds:.3f}"))
+    plans = [(partial(uniform, share), seed) for share in (0.05, 0.1) for seed in range(100, 120)]
+    more = np.mean([trials(data, plans, {"": ours})[0] for data in sets.values()], axis=0)
+    f1, precision, seconds = (f"{value:.3f}" for value in more)
+    rows.append(("Exceptions, 20 further seeds", f1, precision, "", seconds))
     header = ["Tool", "F1", "Average precision", "Flagged with no flips", "Seconds"]
     print_table(header, rows, "The six sets that the constants were chosen on")
 
