@@ -1,12 +1,15 @@
 """The standard that every widget is tested against, and the base of widget tests."""
 
+import tempfile
 import threading
 import time
+from itertools import product
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QAbstractItemView, QApplication, QLabel
+from AnyQt.QtWidgets import QAbstractItemView, QApplication, QLabel, QMenu
 from Orange.data import Table
 from Orange.widgets.tests import base
 from orangecanvas.scheme.readwrite import literal_dumps, literal_loads
@@ -43,6 +46,17 @@ def markup_table():
     labels = [f"{MARKUP}ž", f"{MARKUP}я"] * 10
     columns = {f"{MARKUP}名": labels, f"{MARKUP}n": [i % 2 + i / 50 for i in range(20)]}
     return make_table(f"{MARKUP}y", **columns, **{f"{MARKUP}y": [None, *labels[1:]]})
+
+
+def save_image(widget, name, path, writer):
+    """Press Save Image, and answer its menu and its dialog."""
+
+    def choose(menu, _place):
+        return next(action for action in menu.actions() if action.text() == name)
+
+    dialog = "orangewidget.utils.filedialogs.open_filename_dialog_save"
+    with patch(dialog, return_value=(str(path), writer, "")), patch.object(QMenu, "exec", choose):
+        widget.save_graph()
 
 
 class WidgetCase(base.WidgetTest):
@@ -147,6 +161,16 @@ class DataWidgetCase(WidgetCase):
         controls = self.widget.controlArea
         assert controls.width() <= controls.parentWidget().width()
         assert controls.minimumSizeHint().height() <= controls.parentWidget().height()
+        self.widget.hide()
+
+    def test_every_picture_is_saved_in_every_format(self):
+        self.widget.show()
+        self.feed(self.usual_data())
+        with tempfile.TemporaryDirectory() as folder:
+            for name, writer in product(self.widget.pictures(), self.widget.graph_writers):
+                path = Path(folder, name + writer.EXTENSIONS[0])
+                save_image(self.widget, name, path, writer)
+                assert path.stat().st_size > 1000, path.name
         self.widget.hide()
 
     def test_input_removed_while_running(self):

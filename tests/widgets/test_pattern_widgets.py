@@ -1,3 +1,5 @@
+import tempfile
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -5,6 +7,7 @@ from AnyQt.QtCore import QRectF, Qt
 from AnyQt.QtTest import QTest
 from Orange.data import Table
 from Orange.widgets.tests.utils import simulate
+from orangewidget.io import SvgFormat
 
 from orangecontrib.discovery.patterns import Baskets
 from orangecontrib.discovery.samples import load_sample
@@ -203,6 +206,16 @@ class TestAssociationRules(PatternCase):
             self.widget.table.selection()
             == np.flatnonzero(rules.get_column("Support") > 0.45).tolist()
         )
+        self.widget.hide()
+
+    def test_points_are_saved_as_vectors(self):
+        self.widget.show()
+        self.feed(self.usual_data())
+        with tempfile.TemporaryDirectory() as folder:
+            contract.save_image(
+                self.widget, "Scatter Plot", path := Path(folder, "a.svg"), SvgFormat
+            )
+            assert "<image" not in path.read_text()
         self.widget.hide()
 
     def test_suggestions(self):

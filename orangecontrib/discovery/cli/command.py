@@ -101,6 +101,7 @@ def _save(workflow: Workflow, node: SchemeNode, folder: Path, names: set[str]) -
     widget = workflow.widget(node)
     if widget.graph_name:
         widget.show()  # a plot is laid out only once it is shown
+        widget.resize(widget.sizeHint().expandedTo(widget.size()))
         for _ in range(3):
             application().processEvents()
         if isinstance(widget, DiscoveryWidget):

@@ -7,9 +7,10 @@ from typing import Any
 
 from AnyQt.QtCore import QSize
 from AnyQt.QtGui import QCursor, QPalette
-from AnyQt.QtWidgets import QMenu
+from AnyQt.QtWidgets import QGraphicsItem, QGraphicsScene, QMenu
 from Orange.widgets import gui, widget
 from Orange.widgets.widget import Msg
+from pyqtgraph import ScatterPlotItem
 
 from ...core import kernels
 from ...core.errors import InputError
@@ -147,7 +148,9 @@ class DiscoveryWidget(widget.OWWidget, openclass=True):  # type: ignore[call-arg
     def graph(self) -> Any:
         """The picture that Orange saves or copies: the one last chosen."""
         pictures = self.pictures()
-        return pictures.get(self._picture_name, next(iter(pictures.values()), None))
+        picture = pictures.get(self._picture_name, next(iter(pictures.values()), None))
+        # Orange would hand an item to pyqtgraph, whose SVG export fails with Qt 6.12.
+        return picture.scene() if isinstance(picture, QGraphicsItem) else picture
 
     def save_graph(self) -> None:
         names = list(self.pictures())
@@ -159,7 +162,16 @@ class DiscoveryWidget(widget.OWWidget, openclass=True):  # type: ignore[call-arg
             if chosen is None:
                 return
             self._picture_name = actions[chosen]
-        super().save_graph()
+        # Points are otherwise stamped from a sheet of pixels, which an SVG shows whole.
+        items = self.graph.items() if isinstance(self.graph, QGraphicsScene) else []
+        points = [item for item in items if isinstance(item, ScatterPlotItem)]
+        for item in points:
+            item.setExportMode(True)
+        try:
+            super().save_graph()
+        finally:
+            for item in points:
+                item.setExportMode(False)
 
     # Reports. Orange's own `report_*` methods escape nothing.
 
