@@ -12,7 +12,7 @@ from ..core.errors import InputError
 from ..core.literals import IDENTIFIERS
 from ..core.progress import Progress, span
 from ..core.wording import counted, listed
-from ..subgroups.learner import _data_notes as data_notes
+from ..subgroups.learner import data_notes
 from ..subgroups.random_rules import study_for_prediction
 from ..subgroups.study import Study
 from .identity import Twins, row_keys

@@ -17,7 +17,7 @@ _CELLS_AT_ONCE = 250_000
 _MAX_DIGITS = 150  # a standard error squares a power, and floats end at 308 digits
 
 
-def guess_target(data: Table) -> Variable | None:
+def guess_outcome(data: Table) -> Variable | None:
     """Return the table's numeric target, or else its last numeric feature, or else a meta."""
     domain = data.domain
     columns = (*domain.class_vars, *domain.attributes[::-1], *domain.metas)
@@ -31,7 +31,7 @@ def choose_columns(
     """Return the target and the predictors, checked. By default these are the features."""
     if degree not in range(1, MAX_DEGREE + 1):
         raise InputError(f"degree must be a whole number from 1 to {MAX_DEGREE}.")
-    outcome = guess_target(data) if target is None else named(data.domain, target)
+    outcome = guess_outcome(data) if target is None else named(data.domain, target)
     if outcome is None or not outcome.is_continuous:
         raise InputError(
             "The target must be a numeric column. If numbers were read as text or categories, "

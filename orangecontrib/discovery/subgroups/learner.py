@@ -199,7 +199,7 @@ class SubgroupLearner(Stored, Learner, package=__package__):
         if not study.features:
             raise InputError("The data has no features to make rules from, only targets and metas.")
         grid = study.grid(span(progress, 0, 0.1))
-        rules, notes, proofs = [], _data_notes(study), {}
+        rules, notes, proofs = [], data_notes(study), {}
         covered = np.zeros(grid.n_rows, bool)
         for index, target in enumerate(targets):
             goal = study.goal(target)
@@ -223,7 +223,7 @@ def _by_quality(rule: Rule) -> float:
     return -float(f"{rule.quality:.12g}")  # rounded, so that ties keep the search's order
 
 
-def _data_notes(study: Study) -> list[str]:
+def data_notes(study: Study) -> list[str]:
     notes = []
     if n_left_out := len(study.usable) - len(study.values):
         reason = " or a weight of zero" if study.data.has_weights() else ""

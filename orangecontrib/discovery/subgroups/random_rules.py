@@ -20,7 +20,7 @@ from ..core.threads import share_out
 from .boosting import NO_LITERAL
 from .committee import DEFAULT_CONDITIONS, DEFAULT_TEAMS, N_FOLDS, Ballot, Committee
 from .goal import MAX_CONDITIONS, Options
-from .learner import _data_notes as data_notes
+from .learner import data_notes
 from .rules import HIGH, LOW, Condition, Rule
 from .study import MAX_CLASSES, Study
 from .thresholds import Bound

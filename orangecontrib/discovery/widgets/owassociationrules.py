@@ -4,8 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QHBoxLayout, QLabel, QSplitter
+from AnyQt.QtWidgets import QHBoxLayout, QLabel
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -17,6 +16,7 @@ from ..core.wording import counted, listed
 from ..patterns import Baskets, Itemsets, Rules, association_rules, frequent_itemsets, suggest
 from .common import selection
 from .common.forms import Form, spin_box
+from .views.panes import panes
 from .views.patterns.base import Steps
 from .views.patterns.baskets import BasketWidget, held
 from .views.patterns.columns import MEASURES
@@ -122,14 +122,10 @@ class OWAssociationRules(BasketWidget):
         self._suggesting = self.add_task("Finding suggestions…")
         self._add_controls()
         self.scatter, self.item_graph = RuleScatter(), ItemGraph()
-        below, both = QSplitter(Qt.Horizontal), QSplitter(Qt.Vertical)
         for plot in (self.scatter, self.item_graph):
             plot.clicked.connect(self._on_click)
-            below.addWidget(plot)
-        below.setSizes([380, 600])
-        both.addWidget(self.table)
-        both.addWidget(below)
-        both.setSizes([300, 280])
+        below = panes({self.scatter: 380, self.item_graph: 600})
+        both = panes({self.table: 300, below: 280}, stacked=True)
         self.mainArea.layout().addLayout(self._side_filters())
         self.mainArea.layout().addLayout(self._switches())
         self.mainArea.layout().addWidget(both, 1)

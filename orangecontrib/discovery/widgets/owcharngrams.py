@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QGridLayout, QLabel, QSplitter, QWidget
+from AnyQt.QtWidgets import QGridLayout, QLabel, QWidget
 from Orange.data import Table, Variable
 from Orange.misc import DistMatrix
 from Orange.preprocess import Preprocess
@@ -22,6 +21,7 @@ from .common.base import DiscoveryWidget
 from .common.columns import ColumnChooser, narrow_combo
 from .common.forms import Form
 from .common.text import plain_label
+from .views.panes import panes
 from .views.table import ResultTable
 from .views.text import controls, typical
 from .views.text.reader import Reader, Reading, read
@@ -136,13 +136,8 @@ class OWCharNGrams(DiscoveryWidget):
         grid.addWidget(self.groups, 0, 1)
         grid.addWidget(self.table, 1, 0, 1, 2)
         grid.setColumnStretch(1, 1)
-        below, both = QSplitter(Qt.Horizontal), QSplitter(Qt.Vertical)
-        below.addWidget(ranked)
-        below.addWidget(self.places)
-        below.setSizes([490, 450])
-        both.addWidget(self.reader)
-        both.addWidget(below)
-        both.setSizes([310, 310])
+        below = panes({ranked: 490, self.places: 450})
+        both = panes({self.reader: 310, below: 310}, stacked=True)
         self.mainArea.layout().addWidget(self.caption)
         self.mainArea.layout().addWidget(both, 1)
         self.restart()

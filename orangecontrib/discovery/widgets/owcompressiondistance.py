@@ -3,8 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QSplitter
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from Orange.misc import DistMatrix
 from Orange.widgets import gui
@@ -20,6 +18,7 @@ from .common.base import DiscoveryWidget
 from .common.forms import Form
 from .common.text import plain_label
 from .views.heatmap import HeatMap, Square, arrange
+from .views.panes import panes
 from .views.table import Column, ResultTable
 from .views.text import controls
 
@@ -94,10 +93,7 @@ class OWCompressionDistance(DiscoveryWidget):
 
         self.caption, self.plot = plain_label(), HeatMap()
         self.table = ResultTable(numbered=False, selectable=False)
-        both = QSplitter(Qt.Horizontal)
-        both.addWidget(self.plot)
-        both.addWidget(self.table)
-        both.setSizes([540, 500])
+        both = panes({self.plot: 540, self.table: 500})
         self.mainArea.layout().addWidget(self.caption)
         self.mainArea.layout().addWidget(both, 1)
         self.restart()

@@ -5,8 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QSplitter
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.preprocess import Preprocess
@@ -20,13 +18,14 @@ from ..outliers.cleaning import ACTIONS, Marks, key_text
 from ..outliers.finding import METHODS
 from .common import selection
 from .common.base import DiscoveryWidget
+from .common.columns import TargetChooser
 from .common.forms import Form
 from .common.text import as_html, plain_label
 from .views.outliers import ranking, work
 from .views.outliers.controls import ACTION_NAMES, METHOD_NAMES, MarkBox, ThresholdBox
 from .views.outliers.details import Details
 from .views.outliers.histogram import ScoreHistogram
-from .views.outliers.target import TargetChooser
+from .views.panes import panes
 from .views.table import ResultTable
 
 _TABLES = ("exceptions", "cleaned_data", "prototypes", "annotated_data", "selected_data")
@@ -102,13 +101,8 @@ class OWExceptions(DiscoveryWidget):
         self.histogram.dragged.connect(self._show_threshold)
         self.histogram.dropped.connect(self._on_threshold)
         self.details.steps.selected.connect(self._on_step)
-        above, both = QSplitter(Qt.Horizontal), QSplitter(Qt.Vertical)
-        above.addWidget(self.table)
-        above.addWidget(self.histogram)
-        above.setSizes([500, 500])
-        both.addWidget(above)
-        both.addWidget(self.details)
-        both.setSizes([270, 340])
+        above = panes({self.table: 500, self.histogram: 500})
+        both = panes({above: 270, self.details: 340}, stacked=True)
         self.mainArea.layout().addWidget(self.caption)
         self.mainArea.layout().addWidget(both, 1)
         self.restart()

@@ -10,11 +10,10 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import AttributeList, Input, Msg, Output
 
-from ..core.columns import all_columns, guess_target
 from ..core.wording import counted, listed
 from ..selection import FeatureSearch, SearchResult
 from .common.base import DiscoveryWidget
-from .common.columns import ColumnChooser
+from .common.columns import TargetChooser
 from .common.forms import Form
 from .common.task import Run
 from .common.text import plain_label
@@ -108,7 +107,7 @@ class OWFeatureSearch(DiscoveryWidget):
         self._next_drawing = 0.0
         self._searching = self.add_task("Searching…")
 
-        self.target = ColumnChooser(self, "target_column", self.restart)
+        self.target = TargetChooser(self, "target_column", self.restart)
         Form(self, "Target", self.restart).add(None, self.target, "The column to predict.")
         form = Form(self, "Search", self.restart)
         form.combo(None, "method", list(METHODS.values()))
@@ -134,8 +133,7 @@ class OWFeatureSearch(DiscoveryWidget):
     @Inputs.data
     def set_data(self, data: Table | None) -> None:
         self.data = data
-        columns = [] if data is None else [c for c in all_columns(data.domain) if c.is_primitive()]
-        self.target.set_columns(columns, None if data is None else guess_target(data))
+        self.target.set_data(data)
 
     @Inputs.learner
     def set_learner(self, learner: Learner | None) -> None:

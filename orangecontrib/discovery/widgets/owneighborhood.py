@@ -3,8 +3,6 @@
 from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QSplitter
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
@@ -14,6 +12,7 @@ from ..recommend import Curve, NeighborhoodLearner, NeighborhoodModel, Ratings, 
 from ..recommend.neighborhood import KINDS, SHRINKAGE, SIMILARITIES, K
 from .common.forms import Form
 from .common.text import plain_label
+from .views.panes import panes
 from .views.plot import ACCENT
 from .views.recommend import base
 from .views.recommend.chooser import ONE, Chooser
@@ -77,10 +76,7 @@ class OWNeighborhood(base.RecommenderWidget):
         self.page = Page(Chooser(ONE, self.shown), ResultTable(selectable=False), 200)
         self.page.chooser.changed.connect(self._on_chosen)
         self.plot, self.verdict = CurvePlot("Number of neighbours"), plain_label()
-        splitter = QSplitter(Qt.Vertical)
-        splitter.addWidget(self.page)
-        splitter.addWidget(self.plot)
-        splitter.setSizes([290, 260])
+        splitter = panes({self.page: 290, self.plot: 260}, stacked=True)
         self.mainArea.layout().addWidget(splitter, 1)
         self.mainArea.layout().addWidget(self.verdict)
         self.restart()

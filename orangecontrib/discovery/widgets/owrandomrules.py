@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from AnyQt.QtWidgets import QSplitter, QTabWidget
+from AnyQt.QtWidgets import QTabWidget
 from Orange.base import Model
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from Orange.preprocess import Preprocess
@@ -16,10 +16,11 @@ from ..subgroups.committee import DEFAULT_CONDITIONS, DEFAULT_TEAMS, N_FOLDS
 from ..subgroups.goal import MAX_CONDITIONS
 from ..subgroups.random_rules import MAX_TEAMS
 from .common.base import DiscoveryWidget
+from .common.columns import TargetChooser
 from .common.forms import Form
 from .common.text import plain_label
 from .views.outliers import importance
-from .views.outliers.target import TargetChooser
+from .views.panes import panes
 from .views.table import Column, ResultTable
 
 
@@ -78,13 +79,11 @@ class OWRandomRules(DiscoveryWidget):
         self.caption, self.plot = plain_label(), importance.ImportancePlot()
         self.table, self.rules = ResultTable(selectable=False), ResultTable(selectable=False)
         self.classes = ResultTable(numbered=False, selectable=False)
-        tabs, both = QTabWidget(), QSplitter()
+        tabs = QTabWidget()
         tabs.addTab(self.rules, "Leading Rules")
         tabs.addTab(self.table, "Attributes")
         tabs.addTab(self.classes, "Classes")
-        both.addWidget(self.plot)
-        both.addWidget(tabs)
-        both.setSizes([380, 600])
+        both = panes({self.plot: 380, tabs: 600})
         self.mainArea.layout().addWidget(self.caption)
         self.mainArea.layout().addWidget(both, 1)
         self.restart()

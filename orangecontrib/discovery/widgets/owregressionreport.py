@@ -13,7 +13,7 @@ from ..core.errors import InputError
 from ..core.progress import Progress
 from ..core.wording import listed
 from ..regression import regression_report, with_powers
-from ..regression.design import MAX_DEGREE, choose_columns, guess_target
+from ..regression.design import MAX_DEGREE, choose_columns, guess_outcome
 from .common.base import DiscoveryWidget
 from .common.columns import ColumnChooser
 from .common.forms import Form
@@ -138,7 +138,7 @@ class OWRegressionReport(DiscoveryWidget):
     def set_data(self, data: Table | None) -> None:
         self.data = data
         numeric = [] if data is None else [c for c in all_columns(data.domain) if c.is_continuous]
-        self.target.set_columns(numeric, None if data is None else guess_target(data))
+        self.target.set_columns(numeric, None if data is None else guess_outcome(data))
         self.picker.set_data(data)
         self.restart()
 

@@ -5,8 +5,6 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QSplitter
 from Orange.base import Learner, Model
 from Orange.data import Table
 from Orange.widgets import gui
@@ -25,6 +23,7 @@ from ..subgroups.tables import with_rule_columns
 from .common import selection
 from .common.base import DiscoveryWidget
 from .common.text import plain_label
+from .views.panes import panes
 from .views.subgroups.columns import QUALITIES, describe, rule_columns
 from .views.subgroups.controls import add_search_controls
 from .views.subgroups.details import RuleDetails
@@ -159,14 +158,8 @@ class OWSubgroupRules(DiscoveryWidget):
         self.details.drafted.connect(self.roc.show_draft)
         self.details.editor.keep_button.clicked.connect(lambda: self._edit(self.details.draft))
         self.details.editor.forget_button.clicked.connect(lambda: self._edit(None))
-        below, both = QSplitter(Qt.Horizontal), QSplitter(Qt.Vertical)
-        for splitter, parts, sizes in (
-            (below, (self.roc, self.details), [320, 640]),
-            (both, (self.table, below), [300, 310]),
-        ):
-            for part in parts:
-                splitter.addWidget(part)
-            splitter.setSizes(sizes)
+        below = panes({self.roc: 320, self.details: 640})
+        both = panes({self.table: 300, below: 310}, stacked=True)
         self.mainArea.layout().addWidget(self.caption)
         self.mainArea.layout().addWidget(both, 1)
         self.restart()
@@ -193,16 +186,9 @@ class OWSubgroupRules(DiscoveryWidget):
 
     def learner(self) -> SubgroupLearner:
         """Return a learner with the widget's settings."""
-        variable, column = self.target.variable, None
-        if (
-            self.data is not None
-            and variable is not None
-            and variable != self.data.domain.class_var
-        ):
-            column = variable.name
         return SubgroupLearner(
             target=self.target.value,
-            column=column,
+            column=self.target.columns.other_name,
             quality=list(QUALITIES)[self.quality],
             generality=self.generality / 20,
             n_rules=self.n_rules,
@@ -234,7 +220,7 @@ class OWSubgroupRules(DiscoveryWidget):
         if self.target.variable is None:
             self.Error.no_target()
             return
-        self.Information.guessed(self.target.variable.name, shown=self.target.guessed)
+        self.Information.guessed(self.target.variable.name, shown=self.target.columns.guessed)
         self._searching.start(search, self.learner(), self.data, done=self._on_found)
 
     def _on_found(self, found: tuple[Study, SubgroupModel]) -> None:
@@ -349,7 +335,7 @@ class OWSubgroupRules(DiscoveryWidget):
     def pictures(self) -> dict[str, Any]:
         return {
             "ROC Space": self.roc.getPlotItem(),
-            "Distribution": self.details.plot.getPlotItem(),
+            "Distribution": self.details.plot.picture(),
         }
 
     def send_report(self) -> None:
@@ -386,7 +372,7 @@ class OWSubgroupRules(DiscoveryWidget):
             self.report_text(
                 "Selected rule", describe(self.details.rule, study.variable).split("\n")
             )
-            self.report_plot("Distribution", self.details.plot.getPlotItem())
+            self.report_plot("Distribution", self.details.plot.picture())
             self.report_results("Supporting factors", self.details.factors)
 
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from AnyQt.QtCore import Qt
 from AnyQt.QtCore import pyqtSignal as Signal
-from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
+from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ....core.progress import Progress
 from ....core.wording import amount, counted
 from ....patterns import Baskets, Itemset, LimitError, apriori_steps
 from ....patterns.apriori import Level
 from ...common.text import plain_label
+from ..panes import panes
 from ..table import Column, ResultTable
 from .lattice import DROPPED, FREQUENT, MAX_ITEMS, RARE, WAITING, LatticeView, States
 
@@ -48,12 +48,10 @@ class AprioriSteps(QWidget):
         self.words = plain_label()
         self.words.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.table, self.lattice = ResultTable(False, False), LatticeView()
-        top, both = QHBoxLayout(), QSplitter(Qt.Vertical)
+        top = QHBoxLayout()
         for part, stretch in ((self.back, 0), (self.next, 0), (self.words, 1)):
             top.addWidget(part, stretch)
-        both.addWidget(self.lattice)
-        both.addWidget(self.table)
-        both.setSizes([300, 250])
+        both = panes({self.lattice: 300, self.table: 250}, stacked=True)
         layout = QVBoxLayout(self)
         layout.addLayout(top)
         layout.addWidget(both, 1)

@@ -7,9 +7,8 @@ from Orange.data import Table, Variable
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
-from ....core.columns import all_columns, guess_target
 from ....subgroups.rules import HIGH, LOW
-from ...common.columns import ColumnChooser, narrow_combo
+from ...common.columns import TargetChooser, narrow_combo
 
 
 class TargetBox:
@@ -18,9 +17,7 @@ class TargetBox:
     def __init__(self, widget: OWWidget, changed: Callable[[], None]) -> None:
         self._widget, self._changed = widget, changed
         self._data: Table | None = None
-        #: Whether the column is our guess: neither the user's choice nor the table's target.
-        self.guessed = False
-        self.columns = ColumnChooser(widget, "target_column", self._on_column)
+        self.columns = TargetChooser(widget, "target_column", self._on_column)
         self.values = narrow_combo()
         self.values.activated.connect(self._on_value)
         box = gui.vBox(widget.controlArea, "Target")
@@ -40,10 +37,7 @@ class TargetBox:
     def set_data(self, data: Table | None) -> None:
         """Offer the data's columns, and show the stored choice or a guess."""
         self._data = data
-        columns = [] if data is None else [c for c in all_columns(data.domain) if c.is_primitive()]
-        guess = None if data is None else guess_target(data)
-        guessed = self.columns.set_columns(columns, guess)
-        self.guessed = guessed and data is not None and data.domain.class_var is None
+        self.columns.set_data(data)
         self._offer_values()
 
     def _offer_values(self) -> None:
@@ -64,7 +58,7 @@ class TargetBox:
         self.values.setCurrentIndex(list(options).index(value))
 
     def _on_column(self) -> None:
-        self._widget.target_values, self.guessed = None, False
+        self._widget.target_values = None
         self._offer_values()
         self._changed()
 
