@@ -183,3 +183,18 @@ def test_any_text_gives_data_or_a_clear_error(reading, kind):
         except InputError as error:
             assert str(error).endswith("."), text
     assert n_read > 125
+
+
+def test_merged_cells_and_true_numbers_beside_typed_ones(reading):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    for row in (["ward", "ratio", "pay"], ["A", 1.125, "1.200,50"], [None, 2.125, "900"]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(out)
+    loaded = reading(out.getvalue(), "data.xlsx")
+    assert columns(loaded.data) == {
+        "ward": ["A", "A"],
+        "ratio": [1.125, 2.125],
+        "pay": [1200.5, 900],
+    }
+    assert "repeated in each: 1 cell" in notes(loaded)

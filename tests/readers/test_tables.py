@@ -251,3 +251,17 @@ def test_a_laboratory_table(reading):
 def test_time_stamps_of_online_forms(reading):
     loaded = reading("sent,n\n2024/01/02 1:03:00 PM GMT+1,5\n2024/01/02 9:00:00 AM GMT+5:30,6\n")
     assert columns(loaded.data)["sent"] == ["2024-01-02 12:03:00", "2024-01-02 03:30:00"]
+
+
+def test_names_in_two_rows(reading):
+    loaded = reading("Name,Pressure,,Age\n,sys,dia,\nAnn,120,80,50\nBob,130,85,60\nCy,125,82,70\n")
+    assert set(columns(loaded.data)) == {"Name", "sys", "dia", "Age"} and not doubts(loaded)
+
+
+def test_a_dash_is_a_result_beside_several_pluses(reading):
+    assert columns(reading("n,protein\n1,++\n2,-\n3,++\n").data)["protein"] == ["++", "-", "++"]
+
+
+def test_units_beside_a_name_that_is_merged_over_both_rows(reading):
+    loaded = reading("name,weight\nname,kg\nAnn,60\nBob,80\n")
+    assert columns(loaded.data) == {"name": ["Ann", "Bob"], "weight": [60, 80]}

@@ -71,7 +71,7 @@ class Column:
             rest = [label for label in self.labels[:_SAMPLE] if label not in marks]
             if chosen not in ("numeric", "time") and not all(map(is_value, rest or ["x"])):
                 marks = {mark for mark in marks if mark.casefold() not in words.NO_NUMBER}
-                marks -= words.DASHES if "+" in rest else set()
+                marks -= words.DASHES if {"+", "++", "+++"}.intersection(rest) else set()
                 if not words.ELEMENTS.isdisjoint(rest):
                     marks.discard("Na")
                 if words.names_a_place(self.name) and all(len(label) == 2 for label in rest):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 from Orange.data.io_base import Flags
@@ -72,7 +72,9 @@ def find_header(head: list[Row], options: Options, suffix: str = "") -> Header:
     n_rows = options.header
     if n_rows is None:
         n_rows = int(bool(rows) and is_header(rows[0], rows[1:]))
-        n_rows += bool(n_rows and len(rows) > 2 and _is_units(rows[1], rows[2:]))
+        n_rows += bool(
+            n_rows and len(rows) > 2 and _is_units(_own_cells(rows[1], rows[0]), rows[2:])
+        )
     header = Header(top, int(n_rows), [])
     if above := [" ".join(filter(None, row)) for row in head[:top] if any(row)]:
         header.notes.append(Note(f"Left out above the table: {quoted(above)}."))
@@ -81,8 +83,13 @@ def find_header(head: list[Row], options: Options, suffix: str = "") -> Header:
             header.notes.append(Note("The first row looks like data, so the columns are numbered."))
         return header
     names = rows[0]
+    if top and _n_filled(head[top - 1]) > 1 and options.skip_top is None:
+        # Under names of groups, a column that is in none has its name in the upper row.
+        pairs = zip_longest(names, head[top - 1], fillvalue="")
+        filled = [name or upper for name, upper in pairs]
+        names = filled[: max(len(names), *map(len, rows))]
     if n_rows == 2 and len(rows) > 1:
-        units = " ".join(filter(None, rows[1]))
+        units = " ".join(filter(None, _own_cells(rows[1], rows[0])))
         header.notes.append(Note(f"Left out as a row of units: {quoted([units])}.", doubt=True))
     below = [row for row in rows[n_rows:] if any(row)]
     if options.header is None and not any(_votes(names, below)) and _are_all_different(below):
@@ -224,6 +231,11 @@ def _is_series(row: Row, below: list[Row]) -> bool:
     return min(steps) > 0 and (
         not row[0] or (years and len(steps) == 1) or (steps == {1} and len(cells) > 4)
     )
+
+
+def _own_cells(row: Row, above: Row) -> Row:
+    """Return a row without the names that are merged into it from above."""
+    return ["" if above[c : c + 1] == [cell] else cell for c, cell in enumerate(row)]
 
 
 def _is_units(row: Row, below: list[Row]) -> bool:
