@@ -142,3 +142,11 @@ def test_odds_ratios_take_a_step_that_suits_the_unit(scale, change):
     slope = LogisticRegression(C=1e10, tol=1e-10).fit(x[:, None], ill).coef_[0, 0]
     found = contrasts(Scales(Nomogram(AdditiveLearner()(data), data), "yes"))[0]
     assert (found.change, found.estimate) == (change, pytest.approx(np.exp(slope), rel=1e-5))
+
+
+def test_a_category_without_rows_gets_no_odds_ratio():
+    data = make_table("ill", ward=list("AABBBBCCC"), ill=yes_no([0, 1, 0, 0, 0, 1, 0, 1, 1]))[2:]
+    nomogram = Nomogram(AdditiveLearner()(data), data)
+    (found,) = contrasts(Scales(nomogram, "yes"))
+    assert (found.change, found.estimate) == ("C against B", pytest.approx(6))
+    assert "No row has 'ward = A'" in nomogram.notes[0]

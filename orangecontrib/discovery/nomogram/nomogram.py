@@ -7,6 +7,7 @@ import numpy as np
 from Orange.base import Model
 from Orange.data import Domain, Table
 
+from ..core.category_wording import is_category
 from ..core.errors import InputError
 from ..core.progress import Progress, span
 from ..core.wording import counted, listed
@@ -38,6 +39,7 @@ class Nomogram:
         values: the data, as rows x variables; `sample` is at most 50,000 of those rows.
         baseline: the totals of the average row. There is one total, or one per class of `classes`.
         largest_error: the largest difference from the model's predictions that the check found.
+        empty: by a variable's index, the codes of its categories that no row of the data has.
         notes: what a reader should know about the data.
     """
 
@@ -213,6 +215,7 @@ class Nomogram:
             self.notes.append(
                 f"Values that the model has not seen count as unknown, in {listed(renamed)}."
             )
+        self._find_empty_categories()
         finite = self.values
         if (infinite := np.isinf(finite)).any():
             finite = np.where(infinite, np.nan, finite)
@@ -232,6 +235,23 @@ class Nomogram:
         for index in np.flatnonzero(~self._numeric):
             counts = np.bincount(self.sample[known[:, index], index].astype(np.intp), minlength=1)
             self.typical[index] = counts.argmax() if self.variables[index].values else np.nan
+
+    def _find_empty_categories(self) -> None:
+        """Select Rows keeps a column's categories, and a model gives the empty ones some effect."""
+        self.empty: dict[int, set[int]] = {}
+        names = []
+        for index in np.flatnonzero(~self._numeric).tolist():
+            variable, column = self.variables[index], self.values[:, index]
+            codes = column[~np.isnan(column)].astype(np.intp)
+            empty = np.flatnonzero(np.bincount(codes, minlength=len(variable.values)) == 0).tolist()
+            self.empty[index] = set(empty)
+            if len(variable.values) - len(empty) > 1:  # a constant is not drawn at all
+                names += [is_category(variable.name, variable.values[code]) for code in empty]
+        if names:
+            self.notes.append(
+                f"No row has {listed(names, 3)}, so the data does not back the points there, "
+                "and no comparison is given."
+            )
 
     def _trace(self, progress: Progress) -> list[Effect]:
         def changes(owners: np.ndarray, values: np.ndarray) -> np.ndarray:

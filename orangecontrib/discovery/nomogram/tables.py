@@ -172,6 +172,7 @@ def _compared(scales: Scales, index: int) -> list[tuple[str, float, float, float
             else typical
         )
         base, name = levels.pop(int(at))
+        levels = [level for level in levels if level[0] not in nomogram.empty.get(index, ())]
         return [(f"{text} against {name}", base, value, 1) for value, text in levels] or [
             (f"unknown against {name}", base, np.nan, 1)
         ]
