@@ -34,6 +34,13 @@ class TestSubgroupRules(contract.DataWidgetCase):
         assert self.output("rules").get_column("p (search)")[0] == 1 / 20
         assert self.output("learner")(heart).rules == self.output("model").rules
 
+    def test_distribution_behind_another_tab_is_saved_whole(self):
+        widget = self.create_widget(OWSubgroupRules, stored_settings={"tab": details.LITERALS})
+        widget.show()
+        self.feed(load_sample("smokers"), widget=widget)
+        assert widget.pictures()["Distribution"].height() == widget.details.plot.height()
+        widget.hide()
+
     def test_target_is_guessed_and_can_be_changed(self):
         smokers = load_sample("smokers")
         self.feed(smokers.transform(Domain(smokers.domain.variables)))

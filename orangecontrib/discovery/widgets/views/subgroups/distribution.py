@@ -55,6 +55,11 @@ class DistributionPlot(Plot):
         self.shown = shown
         self.redraw()
 
+    def picture(self) -> pg.PlotItem:
+        """Return the plot to save or report, laid out even if its tab was never shown."""
+        self.grab()  # Qt holds back a hidden widget's resize, and the axis would be cut off
+        return self.getPlotItem()
+
     def draw(self) -> None:
         for side in ("left", "bottom"):
             self.getAxis(side).setVisible(self.shown is not None)
