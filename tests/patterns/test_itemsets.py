@@ -166,3 +166,8 @@ def test_apriori_steps():
         assert border == {
             s for s in grown - set(frequent) if all(s - {i} in frequent or len(s) == 1 for i in s)
         }
+
+
+def test_plain_lists_get_the_way_out():
+    with pytest.raises(InputError, match="from_lists"):
+        frequent_itemsets([["a"], ["a", "b"]])

@@ -226,6 +226,10 @@ class TestAssociationRules(PatternCase):
         self.feed(None, "new_baskets")
         assert self.output("suggestions") is None
 
+    def test_an_interval_never_reads_as_certainty(self):
+        self.feed(Table("titanic"))  # all 885 of the crew are adults
+        assert "99–100%" in self.widget.table.as_text(1)[1]
+
 
 class TestSequentialPatterns(PatternCase):
     WIDGET = OWSequentialPatterns

@@ -100,6 +100,8 @@ def frequent_itemsets(
     whatever size. Every set holds all items of `require`. Those of `exclude` are taken out of the
     baskets first. More than `limit` sets raise `LimitError`.
     """
+    if not isinstance(baskets, Baskets):
+        raise InputError("Make the baskets first, with Baskets.from_table or Baskets.from_lists.")
     support = Support.of(len(baskets), min_support, min_count, top)
     if kind not in KINDS:
         raise InputError(f"The kind must be one of {', '.join(KINDS)}.")

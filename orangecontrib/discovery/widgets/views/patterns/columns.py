@@ -65,7 +65,7 @@ def confidence_columns(
         Column(
             "95% interval",
             f"The range in which the confidence probably lies for {unit}s like these.",
-            lambda row: f"{100 * low[row]:.0f}–{100 * high[row]:.0f}%",
+            lambda row: f"{min(100 * low[row], 99):.0f}–{max(100 * high[row], 1):.0f}%",
             low,
         ),
     ]
