@@ -119,7 +119,7 @@ def _data_rows(
         ]
 
     def recurs(position: int, text: str) -> bool:
-        return np.count_nonzero(grid.labels[grid.columns[position]] == text) > 1
+        return int((grid.labels[grid.columns[position]] == text).sum()) > 1
 
     if len(filled) and len(empty := np.flatnonzero(~kept[filled[0] : filled[-1]]) + filled[0]):
         notes.append(Note(f"Left out as empty: {rows_named((empty + header.start + 1).tolist())}."))
