@@ -53,6 +53,25 @@ def test_orange_lists_the_tutorials():
     assert {path.name for path in tutorials()} <= {w.resource for w in workflows(Config())}
 
 
+def test_every_tutorial_is_in_the_course_and_tested():
+    course = (ROOT / "doc" / "course.md").read_text("utf-8")
+    tests = "".join(path.read_text("utf-8") for path in ROOT.glob("tests/tutorials/test_*.py"))
+    for path in tutorials():
+        scheme = ElementTree.parse(path).getroot()
+        assert f"| {scheme.get('title')} |" in course
+        assert f'tutorial("{path.stem.partition("-")[2]}")' in tests
+        assert "Exercise" in "".join(note.text for note in scheme.iter("text"))
+        assert {part.get("format") for part in scheme.iter("properties")} == {"literal"}
+
+
+def test_every_widget_is_held_to_the_contract_and_has_a_stored_workflow():
+    tests = "".join(path.read_text("utf-8") for path in ROOT.glob("tests/widgets/test_*.py"))
+    stored = "".join(path.read_text("utf-8") for path in ROOT.glob("tests/stored/*.ows"))
+    for widget in our_widgets():
+        assert re.search(rf"WIDGET = \S*{widget.qualified_name.rpartition('.')[2]}\n", tests)
+        assert widget.qualified_name in stored
+
+
 def test_samples_are_small():
     assert sum(path.stat().st_size for path in PACKAGE.glob("samples/data/*")) < 2_000_000
 
