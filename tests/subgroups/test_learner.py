@@ -184,3 +184,10 @@ def test_progress_can_cancel():
 def test_intervals_from_discretize_read_as_conditions(ill, text):
     data = make_table("ill", age=["< 40", "40 - 60", "≥ 60"] * 10, ill=yes_no(ill * 10))
     assert str(SubgroupLearner(target="yes")(data).rules[0]) == text
+
+
+def test_a_numeric_id_makes_no_rule():
+    data = make_table("y", id=range(40), dose=np.arange(40) % 7, y=["a"] * 20 + ["b"] * 20)
+    model = SubgroupLearner("b")(data)
+    assert model.rules and not [rule for rule in model.rules if "id" in str(rule)]
+    assert "identifiers" in model.notes[0]

@@ -65,9 +65,11 @@ class WidgetCase(base.WidgetTest):
     WIDGET = None
     SETTINGS = {}
 
+    def __init_subclass__(cls):
+        super().__init_subclass__()
+        cls.__test__ = cls.WIDGET is not None
+
     def setUp(self):
-        if self.WIDGET is None:
-            self.skipTest("a base class")
         self.widget = self.create_widget(self.WIDGET, stored_settings=dict(self.SETTINGS))
         # Qt would abort the process at an exception in a slot.
         self.crashes = []

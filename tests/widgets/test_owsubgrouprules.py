@@ -182,3 +182,8 @@ class TestSubgroupRules(contract.DataWidgetCase):
         self.feed(contract.markup_table())
         assert f"'{contract.MARKUP}y'" in str(self.widget.Warning.notes)
         assert "&lt;img" in self.widget.Warning.notes.formatted
+
+    def test_the_same_file_as_test_data_is_pointed_out(self):
+        self.feed(Table("heart_disease"))
+        self.feed(Table("heart_disease"), "test_data")
+        assert "shares 303 rows" in self.messages()

@@ -39,9 +39,28 @@ PERSON = stems(
 )
 ITEM = stems(
     "item product article goods description stock sku movie film book. title artist page. drug "
-    "diagnos symptom event what. товар наименован продукт proizvod artik izdel produkt towar"
+    "medic diagnos symptom event activity what. "
+    "товар наименован продукт proizvod artik izdel produkt towar"
 )
 QUANTITY = stems("quantit qty count. units. pieces. колич кол. količ kolic ilość ilosc liczba")
 TIME = stems(
     "time date day. week. month. year. when. position step. дат врем datum vrijeme czas čas. data."
 )
+_IDS = stems(
+    "user item customer receipt invoice transaction basket patient subject session tid "
+    "userid itemid movieid productid customerid orderid patientid"
+)
+_ID_ENDINGS = stems("id uid zip postcode isbn sku ean barcode code phone")
+
+
+def names_an_id(name: str) -> bool:
+    """Tell whether a column with this name holds ids.
+
+    >>> [names_an_id(name) for name in ("userId", "Invoice No.", "valid", "No. of kids", "FeNO")]
+    [True, True, False, False, False]
+    """
+    words = words_of(name)
+    numbered = len(words) > 1 and words[-1] in ("no", "nr") and "yes" not in words
+    numbered &= name.isupper() or not name.endswith("NO")  # nitric oxide
+    is_coded = words[-1] in _ID_ENDINGS or words[0] in ("id", "icd")
+    return numbered or is_coded or " ".join(words) in _IDS

@@ -27,7 +27,7 @@ def number_items(
 ) -> tuple[list[Hashable], np.ndarray, np.ndarray]:
     """Return the distinct items, where each list starts among the codes, and the codes."""
     numbering: dict[Hashable, int] = defaultdict(count().__next__)
-    baskets = list(lists)
+    baskets: list[Any] = list(lists)
     if set(map(type, baskets)) != {list}:
         baskets = [list(basket) for basket in baskets]
     starts = np.zeros(len(baskets) + 1, np.int64)

@@ -13,6 +13,7 @@ from Orange.data import (
     Variable,
 )
 
+from ..core.column_names import names_an_id
 from ..core.wording import counted, exact
 from . import words
 from .dates import CENTURY_TURN, Dates, is_date, numbers_as_dates, parse_dates
@@ -103,7 +104,7 @@ class Column:
         if not self.labels:
             return "numeric"
         sample = self.labels[:_SAMPLE]
-        named_id = words.names_an_id(self.name)
+        named_id = names_an_id(self.name)
         if 2 * sum(map(is_number, sample)) >= len(sample):
             if self._are_ids(named_id):
                 self.is_id = True

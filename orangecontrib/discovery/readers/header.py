@@ -9,11 +9,12 @@ from typing import Any
 
 from Orange.data.io_base import Flags
 
+from ..core.column_names import names_an_id
 from .dates import is_date
 from .grid import Row, extent
 from .numbers import is_number
 from .options import Note, Options, quoted
-from .words import is_blank, names_an_id
+from .words import is_blank
 
 _ORANGE_TYPES = {
     **dict.fromkeys(("c", "continuous", "n", "numeric"), "numeric"),

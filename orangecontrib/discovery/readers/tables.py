@@ -8,6 +8,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names_duplicates
 
+from ..core.column_names import names_an_id
 from ..core.errors import InputError
 from ..core.progress import Progress, span
 from ..core.wording import counted
@@ -87,7 +88,7 @@ def _measures(sheet: Sheet, header: Header, options: Options) -> tuple[set[int],
         column = header.columns[position] if position < len(header.columns) else Declared()
         name = column.name or _numbered(position)
         may_be_numeric = options.types.get(name, column.type) in (None, "numeric")
-        if may_be_numeric and names[name] < 2 and not words.names_an_id(name):
+        if may_be_numeric and names[name] < 2 and not names_an_id(name):
             candidates[position] = cells
     for decimal in options.decimal or ("." if sheet.separator == "," else ".,"):
         if measures := {c for c, cells in candidates.items() if is_measurement(cells, decimal)}:

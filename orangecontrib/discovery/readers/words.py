@@ -43,25 +43,7 @@ BASKET_HEADER = re.compile(
     re.IGNORECASE,
 )
 
-_IDS = _set_of(
-    "user item customer receipt invoice transaction basket patient subject session tid "
-    "userid itemid movieid productid customerid orderid patientid"
-)
-_ID_ENDINGS = _set_of("id uid zip postcode isbn sku ean barcode code phone")
 _DATE_WORDS = _set_of("date born birthday birthdate dob datum data дата admitted")
-
-
-def names_an_id(name: str) -> bool:
-    """Tell whether a column with this name holds ids.
-
-    >>> [names_an_id(name) for name in ("userId", "Invoice No.", "valid", "No. of kids", "FeNO")]
-    [True, True, False, False, False]
-    """
-    words = words_of(name)
-    numbered = len(words) > 1 and words[-1] in ("no", "nr") and "yes" not in words
-    numbered &= name.isupper() or not name.endswith("NO")  # nitric oxide
-    is_coded = words[-1] in _ID_ENDINGS or words[0] in ("id", "icd")
-    return numbered or is_coded or " ".join(words) in _IDS
 
 
 def names_a_date(name: str) -> bool:

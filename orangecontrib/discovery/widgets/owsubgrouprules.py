@@ -58,9 +58,18 @@ def review(
         return Review(model)
     try:
         n_shared = int(np.isin(test.ids, study.data.ids).sum())
+        if _is_copy(test, study.data):
+            n_shared = len(test)
         return Review(model, model.study(test), check_rules(model, test), n_shared)
     except InputError as error:
         return Review(model, test_problem=str(error))
+
+
+def _is_copy(one: Table, other: Table) -> bool:
+    """A file that is loaded twice gives its rows new identities."""
+    if one.is_sparse() or other.is_sparse():
+        return False
+    return np.array_equal(one.X, other.X, equal_nan=True)
 
 
 def select(data: Table, rules: list[Rule], chosen: list[int], _: Progress) -> selection.Selection:
