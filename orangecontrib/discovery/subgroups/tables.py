@@ -71,7 +71,7 @@ def with_rule_columns(data: Table, rules: Sequence[Rule]) -> Table:
     labels = get_unique_names_duplicates([rule.label for rule in rules])
     columns = [
         DiscreteVariable(
-            get_unique_names(domain, label),
+            get_unique_names(domain, label) if label in domain else label,  # it is slow
             ("No", "Yes"),
             compute_value=RuleColumn(rule.conditions),
         )
