@@ -86,6 +86,22 @@ def test_a_rare_class_that_looks_like_the_rest_is_unreliable_not_flagged():
         assert not flagged(found) and not found.reliable
 
 
+@pytest.mark.parametrize("n_common", [1, 2])
+def test_a_rare_class_that_barely_differs_is_named_not_flagged(n_common):
+    for seed in range(3):
+        data = blobs([570 // n_common] * n_common + [30], apart=0, seed=seed)
+        rare = n_common == data.Y
+        with data.unlocked():
+            data.X[:, 0] += 0.9 * rare
+            data.X[:, 1] += 5 * (np.where(rare, np.arange(600) % n_common, data.Y) == 1)
+        found = find_exceptions(data)
+        assert not found.flagged[rare].any() and "Not flagged: 30 rows" in found.notes[0]
+
+
+def test_a_rare_class_is_recognised_among_many_more_strays():
+    assert flagged(find_exceptions(blobs((1000, 12), range(50)))) == list(range(50))
+
+
 def test_unknown_targets_and_an_empty_class():
     data = blobs((30, 30, 0), [40])
     with data.unlocked():
@@ -127,6 +143,47 @@ def test_a_table_of_categories_pasted_twice():
     y = (cells[:, 0] == "u") ^ (np.arange(128) == 9)
     data = make_table("y", **{f"c{i}": list(cells[:, i]) for i in range(7)}, y=yes_no(y))
     assert flagged(find_exceptions(data[np.tile(np.arange(128), 2)])) == [9, 137]
+
+
+def votes(n_flipped):
+    """Return two parties whose members often vote alike. The first rows are flipped."""
+    random, y = np.random.default_rng(0), np.arange(400) % 2 == 1
+    cells = np.where((random.random((10, 400)) < 0.1) ^ y, "u", "v")
+    y[:n_flipped] ^= True
+    return make_table("y", **{f"c{i}": list(c) for i, c in enumerate(cells)}, y=yes_no(y))
+
+
+@pytest.mark.parametrize("times", [2, 5])
+def test_pasting_does_not_change_the_verdict(times):
+    data, rows = votes(30), np.tile(np.arange(400), times)
+    once, pasted = find_exceptions(data), find_exceptions(data[rows])
+    np.testing.assert_allclose(pasted.scores, once.scores[rows], atol=1e-3)
+    assert once.flagged[:30].mean() > 0.9 and pasted.threshold == once.threshold
+
+
+def test_a_row_added_to_a_pasted_table_changes_little():
+    heart = Table("heart_disease")
+    rows = np.append(np.tile(np.arange(303), 12), 0)
+    np.testing.assert_equal(
+        find_exceptions(heart[rows]).flagged, find_exceptions(heart).flagged[rows]
+    )
+
+
+def test_a_row_outvoted_by_its_twins_is_found_where_classes_overlap():
+    data = blobs((50, 50), apart=0.5)[np.tile(np.arange(100), 4)]
+    truth, changed = data.Y.copy(), np.arange(0, 100, 5)
+    with data.unlocked():
+        data.Y[changed] = 1 - data.Y[changed]
+    found = find_exceptions(data)
+    assert found.flagged[changed].all()
+    np.testing.assert_equal(found.suggested[changed], truth[changed])
+
+
+def test_a_rare_outcome_among_twins_is_not_outvoted():
+    data = blobs((60, 0), apart=0)[np.tile(np.arange(60), 5)]
+    with data.unlocked():
+        data.Y[:15] = 1
+    assert not flagged(find_exceptions(data))
 
 
 def test_strays_into_a_small_class_are_found_if_other_classes_have_strays_too():

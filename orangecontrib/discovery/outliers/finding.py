@@ -15,12 +15,13 @@ from ..core.wording import counted, listed
 from ..subgroups.learner import data_notes
 from ..subgroups.random_rules import study_for_prediction
 from ..subgroups.study import Study
-from .identity import Twins, row_keys
+from .identity import row_keys
 from .judges import Opinion, given_judges, own_judges, tamed
 from .saturation import MIN_CLASS
 from .space import Points, as_points
 from .steps import Step, check_size, filter_by_saturation
-from .verdict import Verdict, judge_classes, judge_numbers
+from .twins import Twins
+from .verdict import Verdict, judge_classes, judge_numbers, score_outvoted
 
 JUDGES, SATURATION = METHODS = ("judges", "saturation")
 MIN_ROWS = 6
@@ -119,6 +120,7 @@ def find_exceptions(
     twins = Twins(
         row_keys(data, features, span(progress, 0.02, 0.04))[study.usable],
         row_keys(data, [study.variable])[study.usable],
+        study.variable.is_discrete,
     )
     rows = twins.originals(grid, span(progress, 0.04, 0.05))
     if len(rows) < MIN_ROWS:
@@ -134,11 +136,13 @@ def find_exceptions(
         opinions = own_judges(study, rows, points[rows], random_state, judging)
     verdict = _verdict(study, rows, opinions, span(judging, 1, 1))
     scores, threshold = twins.shared(rows, verdict.scores[:, None])[:, 0], verdict.threshold
+    scores[twins.outvoted] = np.maximum(scores[twins.outvoted], score_outvoted(twins.margins))
     steps: list[Step] = []
     if method == SATURATION:
         order = np.argsort(twins.groups, kind="stable")
         scores, threshold, steps = filter_by_saturation(study, order, span(progress, 0.2, 1))
     expected, is_class = twins.shared(rows, verdict.expected), study.variable.is_discrete
+    expected[twins.outvoted] = study.values[twins.winners, None] == np.arange(expected.shape[1])
     return Exceptions(
         _in_data(study, scores, np.nan),
         threshold,

@@ -25,6 +25,7 @@ _ODDS_OF_CHANGE, _LOG_ODDS_SPREAD = 0.1, 0.4
 _PAIR_SPREADS = (0.05, 1.2)
 
 _RECOGNISED = 2.33  # the rank-sum z that chance exceeds once in a hundred times
+_AT_HOME = 0.25  # the least share of a recognised class among the rows where it is expected
 _UNRECOGNISED_SCALE = 0.1
 _CLEARLY_WORSE = 0.4  # a full score needs a fit so far below the mean of the row's class
 _ALWAYS_SPARED = 2  # rows in a class
@@ -75,6 +76,11 @@ def judge_classes(
     return Verdict(scores, expected, _threshold(scores), say / (say.sum() or 1), unrecognised)
 
 
+def score_outvoted(margins: np.ndarray) -> np.ndarray:
+    """Return the probability that a row was changed, and not `margins` more of its twins."""
+    return 1 / (1 + _ODDS_OF_CHANGE**margins)
+
+
 def _fit(
     opinions: np.ndarray, trust: np.ndarray, labels: np.ndarray, spread: float, progress: Progress
 ) -> _Fit:
@@ -121,20 +127,28 @@ def _spare_rare_classes(
     """Return the scores without what is due to rarity, and the classes that are left unflagged.
 
     Every row of a rare class is improbable. It counts only if the class can be recognised and the
-    row's `own` probability is below its classmates'. A class is not spared if the other classes
-    hold so many strays each that it may consist mostly of strays.
+    row's `own` probability is below its classmates'. A class that is outnumbered even where it is
+    likeliest has no place of its own, so its rows look like strays; they count only if the other
+    classes hold about as many. A class is not spared if the other classes hold so many strays
+    each that it may consist mostly of strays.
     """
     sizes = np.bincount(labels)
-    worse = np.clip(
-        (1 - own / (np.bincount(labels, own) / sizes)[labels]) / _CLEARLY_WORSE, 0.01, 1
-    )
+    totals = np.bincount(labels, own)
+    worse = np.clip((1 - own / (totals / sizes)[labels]) / _CLEARLY_WORSE, 0.01, 1)
     recognised = np.array([_stands_out(s, labels == label) for label, s in enumerate(support.T)])
+    # Many strays drown the test, but not a core of rows that the judges are sure of.
+    sure = own > (1 + sizes[labels] / len(labels)) / 2
+    recognised |= np.bincount(labels, sure) >= _GENUINE_ROWS
+    # Weighted by itself, so that any number of strays does not hide a class's place.
+    placed = np.bincount(labels, own**2) / totals > _AT_HOME
     strays = np.bincount(labels, scores * worse > 0.5)
     spared = np.ones(len(sizes), bool)
     for label, size in enumerate(sizes):
         elsewhere = strays[recognised & (np.arange(len(sizes)) != label)]
         if len(elsewhere) > 1 and elsewhere.sum() > 1 and size > _ALWAYS_SPARED:
             spared[label] = size > 2 * elsewhere.mean() + _GENUINE_ROWS
+            placed[label] |= strays[label] <= 2 * elsewhere.mean()
+    recognised &= placed
     scale = np.where(recognised[labels], worse, _UNRECOGNISED_SCALE * worse)
     scores = scores * np.where(spared[labels], scale, 1)
     return scores, np.flatnonzero(spared & ~recognised).tolist()
