@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import Qt
-from AnyQt.QtGui import QPalette
+from AnyQt.QtGui import QFont, QFontMetrics, QPalette
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
 from .plot import ACCENT, Plot
 
 MAX_SIDE = 500
+_MAX_NAME = 160  # pixels
 
 
 class Square(NamedTuple):
@@ -37,6 +38,15 @@ def arrange(distances: np.ndarray, names: Sequence[str]) -> Square:
     sample = f" One text in {step}." * (step > 1)
     caption = f"Same order across. Full colour up to {low:.2f}, none at {high:.2f}.{sample}"
     return Square(ordered, shown[np.ix_(order, order)], low, high, caption)
+
+
+def name_rows(axis: pg.AxisItem, names: Sequence[tuple[float, str]], font: QFont) -> None:
+    """Write names at these places of a left axis, made wide enough: it omits what does not fit."""
+    metrics = QFontMetrics(font)
+    ticks = [(at, metrics.elidedText(name, Qt.ElideMiddle, _MAX_NAME)) for at, name in names]
+    axis.setWidth(max((metrics.horizontalAdvance(name) for _, name in ticks), default=0) + 15)
+    axis.setTickFont(font)
+    axis.setTicks([ticks])
 
 
 class HeatMap(Plot):
@@ -64,14 +74,9 @@ class HeatMap(Plot):
         font, side = self.font(), len(distances)
         room = self.getViewBox().height() / side * 0.85
         font.setPixelSize(13 if blocks else int(np.clip(room, 1, 13)))
-        ticks = [
-            (row + 0.5, self.fontMetrics().elidedText(name, Qt.ElideRight, 130))
-            for row, name in enumerate(names if font.pixelSize() >= 7 else ())
-        ]
-        self.getAxis("left").setWidth(135 if ticks else 36 if blocks else 10)
+        ticks = [(row + 0.5, name) for row, name in enumerate(names) if font.pixelSize() >= 7]
         ticks += [((a + b) / 2, name) for name, a, b in blocks if (b - a) * room >= 9]
-        self.getAxis("left").setTickFont(font)
-        self.getAxis("left").setTicks([ticks])
+        name_rows(self.getAxis("left"), ticks, font)
         self.label_axes(caption, "")
         colors = pg.ColorMap([0, 1], [ACCENT, self.palette().color(QPalette.Base)])
         image = pg.ImageItem(distances, levels=(min(low, high - 1e-6), high))

@@ -6,6 +6,7 @@ from AnyQt.QtCore import Qt
 
 from ....selection import SearchResult
 from ...common.text import as_html
+from ..heatmap import name_rows
 from ..plot import ACCENT, NEUTRAL, Plot, faded
 
 MAX_FEATURES = 40
@@ -55,7 +56,7 @@ class FitnessPlot(SearchPlot):
         end = self.n_generations + 0.5
         top = high + 1.5 * margin
         self.add_text("— This search", 0.5, top, (0, 0)).setColor(ACCENT)
-        self.add_text("- - Random search", 0.5 + 0.25 * (end - 0.5), top, (0, 0))
+        self.add_text("- - Random search", 0.5, top, (-0.9, 0))  # beside it, at any width
         self.setRange(xRange=(0.5, end), yRange=(low - margin, top), padding=0)
 
 
@@ -70,7 +71,6 @@ class PopulationPlot(SearchPlot):
         self.invertY()
         self.getAxis("bottom").setTicks([[]])
         self.getAxis("left").setStyle(tickLength=0)
-        self.getAxis("left").setWidth(125)
 
     def draw(self) -> None:
         if (result := self.result) is None:
@@ -86,11 +86,10 @@ class PopulationPlot(SearchPlot):
         cells = np.vstack([2 * trace.best[shown], subsets[:, shown]])
         image.setImage(np.array([c.getRgb() for c in colors], np.uint8)[cells], autoLevels=False)
         self.addItem(image)
-        font, elide = self.font(), self.fontMetrics().elidedText
+        font = self.font()
         font.setPixelSize(int(np.clip(self.getViewBox().height() / len(shown) * 0.85, 8, 13)))
-        names = [elide(result.candidates[at].name, Qt.ElideRight, 120) for at in shown]
-        self.getAxis("left").setTickFont(font)
-        self.getAxis("left").setTicks([[(row + 0.5, name) for row, name in enumerate(names)]])
+        names = [(row + 0.5, result.candidates[at].name) for row, at in enumerate(shown)]
+        name_rows(self.getAxis("left"), names, font)
         part = f", {len(shown)} commonest features" * (len(shown) < len(merit))
         self.label_axes(f"Generation {len(trace.fitness)}{part}", "")
         self.setRange(xRange=(0, len(cells)), yRange=(0, len(shown)), padding=0)
