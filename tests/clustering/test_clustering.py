@@ -94,3 +94,10 @@ def test_equal_rows_are_never_parted():
         found.labels(4)
     with pytest.raises(InputError, match="do not differ in 'a'"):
         explore_clusters(make_table(a=[1, 1, 1, None]))
+
+
+def test_an_id_forms_no_clusters():
+    columns, _ = planted(2, 40)
+    found = explore_clusters(make_table(patient_id=range(40), **columns))
+    np.testing.assert_equal(found.similarity, explore_clusters(make_table(**columns)).similarity)
+    assert "'patient_id'" in found.notes[0]

@@ -123,3 +123,13 @@ def test_nomogram_draws_the_model_and_a_learner_on_the_powers():
 def test_refusals(columns, message):
     with pytest.raises(InputError, match=message):
         regression_report(make_table("y", **columns))
+
+
+def test_an_id_is_a_predictor_only_if_chosen_or_alone():
+    dose, y = np.random.default_rng(0).normal(size=(2, 12))
+    data = make_table("y", id=range(12), dose=dose, y=y)
+    report = regression_report(data)
+    close(report.coefficients, np.polyfit(dose, y, 1)[::-1])
+    assert "'id'" in report.notes[0]
+    assert regression_report(data, predictors=["id", "dose"]).names[1:] == ["id", "dose"]
+    assert regression_report(make_table("y", id=range(12), y=y)).names[1:] == ["id"]

@@ -107,3 +107,11 @@ def test_refusals():
         FeatureSearch()(Table("iris")[::20])
     with pytest.raises(InputError, match="genetic, swarm, ants"):
         FeatureSearch(method="bees")
+
+
+def test_an_id_does_not_give_away_a_sorted_class():
+    a, b = np.random.default_rng(0).normal(size=(2, 60))
+    data = make_table("y", patient_id=range(60), a=a, b=b, y=yes_no(np.arange(60) < 30))
+    result = FeatureSearch(population=4, generations=2).search(data)
+    assert [feature.name for feature in result.candidates] == ["a", "b"]
+    assert result.all_score < 0.8 and "'patient_id'" in result.notes[0]

@@ -10,6 +10,7 @@ from Orange.misc import DistMatrix
 
 from ..core.columns import named
 from ..core.errors import InputError
+from ..core.identifiers import ids_note, numbers_the_rows
 from ..core.progress import Progress, silent, span, step
 from ..core.threads import share_out
 from ..core.wording import counted, listed
@@ -43,13 +44,17 @@ def explore_clusters(
     if texts := [column.name for column in (*second, *describing) if not column.is_primitive()]:
         raise InputError(f"Text can neither form nor describe clusters: {listed(texts)}.")
     first = [c for c in domain.attributes if c.name not in {*second_layer, *reference}]
+    ids = [column for column in first if numbers_the_rows(data, column)]
+    first = [column for column in first if column not in ids]
     layers = [layer for layer in (first, second) if layer]
     if not layers:
-        raise InputError("There are no features to cluster by, only reference columns and metas.")
+        raise InputError("There are no features to cluster by, only ids, references and metas.")
     if len(first) + len(second) > MAX_COLUMNS:
         raise InputError(f"There are over {MAX_COLUMNS:,} features. Select fewer.")
     describing = list(dict.fromkeys(describing))
-    return Exploration(data, layers, describing, random_state, span(progress_callback))
+    found = Exploration(data, layers, describing, random_state, span(progress_callback))
+    found.notes += ids_note(ids)
+    return found
 
 
 class _Layer:

@@ -8,6 +8,7 @@ from Orange.data import Table, Variable
 
 from ..core.columns import all_columns, named, row_weights, values_of
 from ..core.errors import InputError
+from ..core.identifiers import numbers_the_rows
 from ..core.progress import Progress, silent
 from ..core.wording import counted, listed
 from .model import Term
@@ -27,8 +28,8 @@ def guess_outcome(data: Table) -> Variable | None:
 
 def choose_columns(
     data: Table, target: str | None, predictors: Sequence[str] | None, degree: int
-) -> tuple[Variable, list[Variable]]:
-    """Return the target and the predictors, checked. By default these are the features."""
+) -> tuple[Variable, list[Variable], list[Variable]]:
+    """Return the target, the predictors, and the ids that are no predictors unless chosen."""
     if degree not in range(1, MAX_DEGREE + 1):
         raise InputError(f"degree must be a whole number from 1 to {MAX_DEGREE}.")
     outcome = guess_outcome(data) if target is None else named(data.domain, target)
@@ -46,8 +47,12 @@ def choose_columns(
     columns = [column for column in columns if column.name != outcome.name]
     if not columns:
         raise InputError(f"There is no column to predict '{outcome.name}' from. Choose predictors.")
+    ids = [column for column in columns if predictors is None and numbers_the_rows(data, column)]
+    if len(ids) == len(columns):  # with nothing else, a trend over the rows must be meant
+        ids = []
+    columns = [column for column in columns if column not in ids]
     _require_size(len(data), sum(degree if column.is_continuous else 1 for column in columns))
-    return outcome, columns
+    return outcome, columns, ids
 
 
 def _require_size(n_rows: int, n_terms: int) -> None:

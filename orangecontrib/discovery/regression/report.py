@@ -9,6 +9,7 @@ from scipy import special
 
 from ..core.blas import serial_blas
 from ..core.errors import InputError
+from ..core.identifiers import ids_note
 from ..core.progress import Progress, span
 from ..core.wording import counted, exact, figure, listed, p_value
 from . import squares
@@ -31,14 +32,15 @@ def regression_report(
 
     Args:
         target: a numeric column's name; by default the table's target or its last number.
-        predictors: the columns' names; by default the features.
+        predictors: the columns' names; by default the features, except ids.
         degree: the highest power of each numeric predictor.
         alpha: the significance level of the F-test and of the intervals.
     """
     if not 0 < alpha < 1:
         raise InputError("alpha must be between 0 and 1.")
-    outcome, columns = choose_columns(data, target, predictors, degree)
+    outcome, columns, ids = choose_columns(data, target, predictors, degree)
     design = Design(data, outcome, columns, degree, span(progress_callback, 0, 0.2))
+    design.notes += ids_note(ids)
     factor = squares.triangular_factor(design.blocks(span(progress_callback, 0.2, 0.8)))
     solution = squares.solve(factor, design.needs(), span(progress_callback, 0.8, 0.9))
     if len(solution.kept) >= len(design.y):

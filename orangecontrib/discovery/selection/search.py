@@ -13,6 +13,7 @@ from Orange.preprocess import Preprocess
 from ..core.blas import serial_blas
 from ..core.columns import named, values_of
 from ..core.errors import InputError
+from ..core.identifiers import ids_note, numbers_the_rows
 from ..core.progress import Progress, span
 from ..core.stored import Stored
 from ..core.wording import counted
@@ -181,14 +182,18 @@ def _usable(data: Table, name: str | None) -> tuple[Table, np.ndarray, list[str]
     target = data.domain.class_var if name is None else named(data.domain, name)
     if target is None or not target.is_primitive():
         raise InputError("The data needs one categorical or numeric target.")
-    columns = [at for at, feature in enumerate(data.domain.attributes) if feature != target]
+    others = {at: feature for at, feature in enumerate(data.domain.attributes) if feature != target}
+    ids = [feature for feature in others.values() if numbers_the_rows(data, feature)]
+    columns = [at for at, feature in others.items() if feature not in ids]
     if len(columns) < 2:
-        raise InputError("There must be at least 2 features to choose from.")
+        raise InputError(
+            " ".join(["There must be at least 2 features to choose from.", *ids_note(ids)])
+        )
     if len(data) * len(columns) > MAX_CELLS:
         raise InputError(f"The data has over {MAX_CELLS:,} cells. Sample rows or select columns.")
     y = values_of(data, target)
     rows = np.flatnonzero(np.isfinite(y))
-    notes = []
+    notes = ids_note(ids)
     if n_unknown := len(data) - len(rows):
         notes.append(f"Left out: {counted(n_unknown, 'row')} with an unknown '{target.name}'.")
     if data.has_weights():

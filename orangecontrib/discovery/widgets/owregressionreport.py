@@ -48,7 +48,8 @@ class Fitted(NamedTuple):
 
 def fit(job: Job, progress: Progress) -> tuple[Table, Fitted | InputError]:
     """Return the features even if least squares fails: a regularised fit can still use them."""
-    features = with_powers(job.data, *choose_columns(*job[:4]), job.degree)
+    target, predictors, _ids = choose_columns(*job[:4])
+    features = with_powers(job.data, target, predictors, job.degree)
     try:
         report = regression_report(*job, progress)
     except InputError as error:
