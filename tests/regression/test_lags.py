@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from Orange.data import ContinuousVariable, Domain, Table, TimeVariable
 
 from orangecontrib.discovery.core.errors import InputError
 from orangecontrib.discovery.regression import lag_features
@@ -57,3 +58,26 @@ def test_refusals():
         lag_features(make_table(v=range(11)))
     with pytest.raises(InputError, match="different columns"):
         lag_features(make_table(day=range(30), v=range(30)), "day", "day")
+
+
+@pytest.mark.parametrize("time", [{"day": range(40)}, {}])
+def test_patients_seen_on_different_days_do_not_mix(time):
+    data = make_table(**{"Patient ID": [1, 2] * 20}, **time, glucose=[5, 100] * 20)
+    lagged = lag_features(data, n_lags=2)
+    assert lagged.roles.group.name == "Patient ID" and lagged.rmse == 0
+    assert lag_features(make_table(patients=[1, 2] * 20, **time, v=range(40))).roles.group is None
+
+
+def test_quarters_are_no_separate_series():
+    steps = np.arange(80)
+    with pytest.raises(InputError, match="Several rows have 'year'"):
+        lag_features(make_table(year=steps // 4, quarter=steps % 4, gdp=steps))
+
+
+def test_neither_a_duration_nor_a_birthday_orders_the_rows():
+    hours = np.random.default_rng(0).normal(7, 1, 40)
+    assert lag_features(make_table(sleep_time=hours, v=range(40))).roles.time is None
+    assert lag_features(make_table(time=hours, v=range(40))).roles.time.name == "time"
+    domain = Domain([TimeVariable("born"), TimeVariable("seen"), ContinuousVariable("v")])
+    data = Table.from_list(domain, [[0, day, day] for day in range(40)])
+    assert lag_features(data).roles.time.name == "seen"

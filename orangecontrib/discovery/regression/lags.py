@@ -17,6 +17,14 @@ from ..core.wording import counted
 MAX_CELLS = 200_000_000
 _MAX_TRIED = 20  # columns tried as the group
 _CLOSING = names.stems("close. closing закрыт zamkni")
+_BIRTH = names.stems("birth born. dob. рожд rođen rojstv urodz")
+_PERIOD = [
+    *names.TIME,
+    *names.stems("quarter qtr. q. season. semester hour. minute. квартал kvartal"),
+]
+_SUBJECT = names.stems(
+    "patient. subject. participant. person. student. user. пациент. pacijent. pacjent."
+)
 
 
 class Roles(NamedTuple):
@@ -31,10 +39,19 @@ def guess_time(data: Table) -> Variable | None:
     """Return a column of dates, or else the number named as a time that has the most values."""
     numeric = [column for column in all_columns(data.domain) if column.is_continuous]
     if dates := [column for column in numeric if column.is_time]:
-        return dates[0]
+        return min(dates, key=lambda column: names.suggests(column, _BIRTH))
     times = [c for c in numeric if names.suggests(c, [*names.TIME, "t."]) and len(numeric) > 1]
     head = data[:10_000]
+    times = [column for column in times if not _is_duration(column, head.get_column(column))]
     return max(times, key=lambda c: len(pd.unique(head.get_column(c))), default=None)
+
+
+def _is_duration(column: Variable, values: np.ndarray) -> bool:
+    """A measure such as "sleep time" has fractions and goes up and down from row to row."""
+    values = values[np.isfinite(values)]
+    if f"{names.words_of(column.name)[0]}.".startswith((*names.TIME, "t.")):
+        return False
+    return bool((values % 1).any()) and len(values) > 1 and 0.3 < (np.diff(values) > 0).mean() < 0.7
 
 
 def guess_value(data: Table, time: Variable | None) -> Variable | None:
@@ -50,24 +67,37 @@ def guess_value(data: Table, time: Variable | None) -> Variable | None:
 
 
 def guess_group(data: Table, time: Variable | None, value: Variable | None) -> Variable | None:
-    """If times repeat, return the column with the fewest values within which they do not."""
-    if time is None:
-        return None
+    """If times repeat, return the column with the fewest values within which they do not.
+
+    Otherwise return a column that names patients or other subjects, whose series must not mix.
+    """
     head = data[:20_000]
+    others = [column for column in all_columns(data.domain) if column not in (time, value)]
+    if time is None:
+        return _subjects(head, others)
     moments = pd.factorize(head.get_column(time))[0]
     known = moments >= 0
     if pd.Index(moments[known]).is_unique:
-        return None
+        return _subjects(head, others)
     found = {}
-    others = [column for column in all_columns(data.domain) if column not in (time, value)]
     # With years as the groups of months, a model would learn from later years than it is tested on.
-    others = [c for c in others if not c.is_time and not names.suggests(c, names.TIME)]
+    others = [c for c in others if not c.is_time and not names.suggests(c, _PERIOD)]
     for column in sorted(others, key=lambda column: column.is_continuous)[:_MAX_TRIED]:
         codes, labels = pd.factorize(head.get_column(column)[known])
         pairs = pd.Index((codes * len(head) + moments[known])[codes >= 0])
         if pairs.is_unique and 0 < 2 * len(labels) <= len(pairs):
             found[column] = len(labels)
     return min(found, key=found.__getitem__, default=None)
+
+
+def _subjects(data: Table, columns: list[Variable]) -> Variable | None:
+    for column in columns:
+        first, *rest = (f"{word}." for word in names.words_of(column.name))
+        if first in _SUBJECT and set(rest) <= {*names.IDENTIFIER, "name."}:
+            n_subjects = len(pd.factorize(data.get_column(column))[1])
+            if 1 < n_subjects <= len(data) / 2:
+                return column
+    return None
 
 
 @dataclass
