@@ -50,6 +50,9 @@ def test_ids_that_look_like_numbers():
     [
         ("timestamp rating movieId userId", ("userId", "movieId", "rating")),
         ("user_age user_id item_id stars", ("user_id", "item_id", "stars")),
+        ("user_age user movie_year movie rating", ("user", "movie", "rating")),
+        ("user movie rating_count rating", ("user", "movie", "rating")),
+        ("user movie imdb_rating user_rating", ("user", "movie", "user_rating")),
         ("customer product price", ("customer", "product", "")),
         ("movie_rating movie user", ("user", "movie", "movie_rating")),
         ("invoice article quantity", ("invoice", "article", "quantity")),
@@ -74,6 +77,13 @@ def test_columns_are_guessed(columns, expected):
 def test_matrices_are_recognised(columns):
     ratings = read_ratings(make_table(**columns))
     assert ratings.layout.matrix and (len(ratings.users), len(ratings)) == (3, 6)
+
+
+def test_the_age_in_a_questionnaire_is_no_item():
+    films = {"Ice Age": [5, None, 2], "Up": [4, 2, None], "Heat": [None, 1, 2]}
+    ratings = read_ratings(make_table(name=list("abc"), Age=[19, 23, 58], **films))
+    assert ratings.items.labels == list(films) and ratings.values.max() == 5
+    assert ratings.notes == ["Not taken as items: 'Age'."]
 
 
 def test_zeros_are_gaps_only_in_a_matrix_without_gaps():
@@ -121,6 +131,7 @@ def test_a_number_matches_only_an_unambiguous_text():
         (rows("a", "x", [1]), Layout("user", "user"), "different columns"),
         (rows("a", "x", [1]), Layout("who"), "no column 'who'"),
         (rows("ab", "xy", ["good", "bad"]), Layout(), "should hold numbers"),
+        (make_table(user=[1, 1], item=[1, 2], liked=["yes", "no"]), Layout(), "'liked' should"),
         (make_table(a=["x"]), Layout(), "a column of users"),
     ],
 )

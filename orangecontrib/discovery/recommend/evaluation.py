@@ -16,6 +16,8 @@ from .ranking import Quality, quality
 from .ratings import read_ratings
 from .tables import table_of
 
+_SPLIT_RATINGS = "Split the recommender's Ratings output, not the rows of a matrix."
+
 
 class Evaluation(NamedTuple):
     """The quality of the top `n`, over `n_users` users, and counts of special test pairs."""
@@ -59,6 +61,9 @@ def evaluate(
     seen = np.isin(
         users * width + items, rows_of(training.matrix) * np.int64(width) + training.columns
     )
+    # Row numbers start anew in each part of a split matrix, so strangers would pass for one user.
+    if not held.layout.user and seen.sum() not in (0, len(held), len(training)):
+        raise InputError(f"The rows have no names, and seem to be other users. {_SPLIT_RATINGS}")
     liked = model.is_liked(held.values) | (not held.has_values)
     kept = (users >= 0) & ~seen & liked
     wanted = csr_array((kept[kept], (users[kept], items[kept])), (len(training.users), width))
@@ -68,7 +73,8 @@ def evaluate(
             "Every test row was also in training, and a seen item is never recommended. "
             "Split the data with Data Sampler."
             if seen.all()
-            else "No user that the model knows likes a new item there. Check the ids."
+            else "No user that the model knows likes a new item there. "
+            + (_SPLIT_RATINGS if held.layout.matrix else "Check the ids.")
         )
 
     def judge(ranking: str, progress: Progress) -> Quality:

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
+from Orange.preprocess.transformation import Normalizer
 
-from ..core.columns import labels_of
+from ..core.columns import labels_of, named
+from ..core.errors import InputError
 from ..core.stored import Stored
 from ..core.wording import exact
 
@@ -65,6 +67,19 @@ class Ids(Stored, package=PACKAGE):
 def label_of(one: Any) -> str:
     """Return the label of a text, a number or a table's cell."""
     return str(one) if _is_text(one) or isinstance(one, int | np.integer) else exact(float(one))
+
+
+def id_column(data: Table, name: str) -> Variable:
+    """Return a column of users or items, unless it was rescaled, so that no id would match."""
+    origin = variable = named(data.domain, name)
+    while origin is not None:
+        if isinstance(origin.compute_value, Normalizer):
+            raise InputError(
+                f"The ids in '{name}' were normalised, so they no longer name anything. Leave out "
+                "that preprocessing, or use the recommender's Ratings output."
+            )
+        origin = getattr(origin.compute_value, "variable", None)
+    return variable
 
 
 def read_ids(data: Table, variable: Variable) -> tuple[np.ndarray, Ids]:

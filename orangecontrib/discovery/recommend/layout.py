@@ -9,7 +9,7 @@ import pandas as pd
 from Orange.data import Table, Variable
 
 from ..core import column_names as names
-from ..core.column_names import stems, suggests
+from ..core.column_names import stems, suggests, words_of
 from ..core.columns import all_columns, labels_of
 
 USER = [*names.PERSON, *stems("viewer reader listener reviewer rater критик зрител uid. uid")]
@@ -17,6 +17,9 @@ ITEM = [*names.ITEM, *stems("lecturer course song track album game joke isbn asi
 RATING = stems("rating rate. score stars. grade mark. vote liked. ocjen ocen оценк рейтинг балл")
 COUNT = [*names.QUANTITY, *stems("play listen click view. views. visits. purchases. weight. freq")]
 _NO_RATING = [*names.TIME, *names.IDENTIFIER, *stems("price cost total amount age. cijen cena цен")]
+_RATING_NAMES = stems(
+    "rating ratings score stars grade mark vote like liked likes opinion ocjena ocena оценка"
+)
 _NUMBER = re.compile(r"\s*[-+]?\d*[.,]?\d+\s*")
 _SAMPLE = 2000  # rows that a guess looks at
 
@@ -56,6 +59,17 @@ def holds_numbers(data: Table, variable: Variable) -> bool:
     return 2 * sum(bool(_NUMBER.fullmatch(labels[code])) for code in used) >= max(len(used), 1)
 
 
+def describing_users(data: Table, columns: Sequence[Variable]) -> list[Variable]:
+    """Return a matrix's columns, such as age, that are named as no rating and are off the scale."""
+    numeric = [column for column in columns if column.is_continuous]
+    suspects = [column for column in numeric if suggests(column, _NO_RATING)]
+    if not suspects or len(suspects) == len(numeric) or data.is_sparse():
+        return []
+    others = [data.get_column(column) for column in numeric if column not in suspects]
+    top = np.fmax.reduce([np.fmax.reduce(values) for values in others])
+    return [column for column in suspects if (data.get_column(column) > top).mean() > 0.5]
+
+
 def _guess_rows(sample: Table, columns: Sequence[Variable], given: Layout) -> Layout:
     free = [column for column in columns if column.name not in given[:3] and not column.is_time]
 
@@ -67,7 +81,14 @@ def _guess_rows(sample: Table, columns: Sequence[Variable], given: Layout) -> La
 
     def called(*kinds: Sequence[str]) -> list[Variable]:
         found = [column for kind in kinds for column in free if suggests(column, kind)]
-        return sorted(found, key=lambda column: not suggests(column, names.IDENTIFIER))
+        plain = tuple(stem for kind in (*kinds, USER, names.IDENTIFIER) for stem in kind)
+
+        def doubt(column: Variable) -> tuple[bool, int]:
+            """`user` goes before `user_age`, and `rating` before `rating_count`."""
+            n_others = sum(not f"{word}.".startswith(plain) for word in words_of(column.name))
+            return not suggests(column, names.IDENTIFIER), n_others
+
+        return sorted(found, key=doubt)
 
     def numeric(candidates: Sequence[Variable]) -> list[Variable]:
         plain = [c for c in candidates if c in free and not suggests(c, names.IDENTIFIER)]
@@ -77,7 +98,8 @@ def _guess_rows(sample: Table, columns: Sequence[Variable], given: Layout) -> La
         c for c in sample.domain.class_vars if c.is_continuous or not suggests(c, USER + ITEM)
     ]
     rating = take(given.rating, numeric([*targets, *called(RATING), *called(COUNT)]))
-    rating = take(rating, [c for c in free if c.name.casefold() in ("rating", "ratings")])
+    # Ratings in words are refused later. As purchases, every "no" would count as a "yes".
+    rating = take(rating, [c for c in free if c.name.casefold() in _RATING_NAMES])
     user = take(given.user, called(USER) or called(names.RECEIPT))
     item = take(given.item, called(ITEM))
     if n_unnamed := (user is None) + (item is None):

@@ -17,7 +17,7 @@ from ..core.wording import listed
 from . import lists
 from .catalog import Catalog
 from .factors import Factors, fit_biases, with_user_bias
-from .ids import PACKAGE, label_of
+from .ids import PACKAGE, id_column, label_of
 from .layout import Layout, guess_layout
 from .matrix import batches, groups, only, popularity
 from .ranking import Scorer
@@ -133,7 +133,7 @@ class Recommender(Stored, Model, package=PACKAGE):
         layout = guess_layout(data, self.layout_for(data))
         sides, found = (self.ratings.users, self.ratings.items), []
         for ids, name, trained in zip(sides, layout[:2], self.ratings.names, strict=False):
-            found.append(ids.places_in(data, data.domain[name]) if name else np.empty(0))
+            found.append(ids.places_in(data, id_column(data, name)) if name else np.empty(0))
             # A column of another name is taken only if it has known ids.
             if name != trained and not (found[-1] >= 0).any():
                 raise InputError(

@@ -14,8 +14,8 @@ from ..core.errors import InputError
 from ..core.progress import Progress, silent
 from ..core.stored import Stored
 from ..core.wording import counted, listed
-from .ids import PACKAGE, Ids, read_ids
-from .layout import COUNT, RATING, Layout, guess_layout, holds_numbers
+from .ids import PACKAGE, Ids, id_column, read_ids
+from .layout import COUNT, RATING, Layout, describing_users, guess_layout, holds_numbers
 from .matrix import rows_of, with_values
 
 MAX_RATINGS = 100_000_000
@@ -165,7 +165,7 @@ def _read_rows(data: Table, layout: Layout, notes: list[str]) -> _Entries:
         )
     if len({user, item, rating}) < 3:
         raise InputError("The user, item and rating must be three different columns.")
-    (rows, users), (columns, items) = (read_ids(data, named(data.domain, n)) for n in (user, item))
+    (rows, users), (columns, items) = (read_ids(data, id_column(data, n)) for n in (user, item))
     values = _numbers(data, named(data.domain, rating)) if rating else np.ones(len(data))
     name = rating or next(n for n in ("count", "counts", "times") if n not in (user, item))
     entries = _Entries((user, item, name), users, items, rows, columns, values, not rating)
@@ -187,6 +187,8 @@ def _read_matrix(data: Table, layout: Layout, notes: list[str]) -> _Entries:
     items = [
         c for c in others if holds_numbers(data, c) and not (c.is_continuous and c.name in metas)
     ]
+    if no_items := describing_users(data, items):
+        items = [column for column in items if column not in no_items]
     if not items:
         raise InputError("A matrix needs a numeric column for each item. Change the layout.")
     labels = Ids([item.name for item in items])
@@ -242,7 +244,7 @@ def _numbers(data: Table, variable: Variable) -> np.ndarray:
             raise InputError(
                 f"Column '{variable.name}' should hold numbers, but it holds the text "
                 f"'{labels[code]}'. Open the file with Load Data, which reads decimal commas and "
-                "'n/a', or choose other columns."
+                "'n/a', rename the values to numbers with Edit Domain, or choose other columns."
             ) from None
     return numbers[codes]
 
