@@ -128,3 +128,9 @@ def test_cancelling():
 
     with pytest.raises(Cancelled):
         RandomRulesLearner()(Table("iris"), cancel)
+
+
+def test_leading_rules_have_round_thresholds():
+    x = np.r_[np.linspace(1, 4.7, 20), np.linspace(5.1, 9, 20)] + np.pi / 1000
+    rule = RandomRulesLearner(5).assess(make_table("y", x=x, y=yes_no(x > 5))).rules[0]
+    assert rule.label in ("x < 5", "x > 5") and (rule.tp, rule.fp) == (20, 0)

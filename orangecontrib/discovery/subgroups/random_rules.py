@@ -225,8 +225,22 @@ def _leading_rules(study: Study, committee: Committee, progress: Progress) -> li
 def _conditions(study: Study, tests: np.ndarray, thresholds: np.ndarray) -> list[Condition]:
     """Return a rule's conditions by column. A later cut replaces a looser one before it."""
     bounds = {
-        (column, operator, 0 if operator >= BELOW else value): float(f"{value:.14g}")
+        (column, operator, 0 if operator >= BELOW else value): value
         for (column, operator), value in zip(tests.tolist(), thresholds, strict=True)
         if column != NO_LITERAL
     }
-    return [study.condition(Bound(*key[:2], bounds[key])) for key in sorted(bounds)]
+    return [
+        study.condition(_rounded(study, Bound(*key[:2], bounds[key]))) for key in sorted(bounds)
+    ]
+
+
+def _rounded(study: Study, bound: Bound) -> Bound:
+    """Return a bound with the roundest threshold that covers the same training rows."""
+    column, operator, threshold = bound
+    if operator < BELOW:
+        return bound
+    values = values_of(study.data, study.features[column])[study.usable]
+    values = values[~np.isnan(values)]
+    is_low = values < threshold if operator == BELOW else values <= threshold
+    low, high = values[is_low].max(initial=-np.inf), values[~is_low].min(initial=np.inf)
+    return Bound(column, operator, study.spell(column, float(low), float(high), operator))
