@@ -2,6 +2,8 @@ import pickle
 
 import numpy as np
 import pytest
+from Orange.data import Table
+from Orange.preprocess import Impute, Normalize
 
 from orangecontrib.discovery.core.columns import values_of
 from orangecontrib.discovery.core.errors import InputError
@@ -43,3 +45,12 @@ def test_a_model_from_a_newer_release_is_refused(monkeypatch):
     monkeypatch.undo()
     with pytest.raises(InputError, match="newer"):
         pickle.loads(saved)
+
+
+def test_a_normalised_column_does_not_pass_for_the_raw_one():
+    heart = Table("heart_disease")
+    age, scaled = heart.domain["age"], Impute()(Normalize()(heart))
+    with pytest.raises(InputError, match="'age' has been normalised"):
+        values_of(scaled, age)
+    assert values_of(Impute()(heart), age)[0] == 63
+    assert values_of(heart, scaled.domain["age"])[0] == scaled.X[0, 0]

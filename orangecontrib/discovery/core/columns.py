@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from Orange.data import Domain, Table, Variable
+from Orange.preprocess.transformation import Normalizer
 
 from .errors import InputError
 from .wording import exact, listed
@@ -28,6 +29,13 @@ def guess_target(data: Table) -> Variable | None:
     last_first = [c for c in (*domain.attributes[::-1], *domain.metas) if c.is_primitive()]
     classes = [c for c in last_first if c.is_discrete and 2 <= len(c.values) <= _FEW_CLASSES]
     return next(iter([*domain.class_vars, *classes, *last_first]), None)
+
+
+def is_normalised(variable: Variable) -> bool:
+    """Tell if a column has been rescaled, which leaves its name as it was."""
+    step = variable.compute_value
+    origin = getattr(step, "variable", None)
+    return isinstance(step, Normalizer) or (origin is not None and is_normalised(origin))
 
 
 def row_weights(data: Table) -> np.ndarray:
@@ -74,7 +82,13 @@ def labels_of(variable: Variable, column: np.ndarray) -> tuple[np.ndarray, list[
 def _source(domain: Domain, variable: Variable) -> Variable | None:
     """Return the column to read, or None if the variable is to be computed from other columns."""
     if variable in domain or variable.compute_value is None:
-        return named(domain, variable.name)
+        source = named(domain, variable.name)
+        if source != variable and is_normalised(source):
+            raise InputError(
+                f"Column '{source.name}' has been normalised here, but is needed in its own units. "
+                "Connect the data from before the preprocessing."
+            )
+        return source
     if variable.name not in domain:
         return None
     # Discretize and Normalize keep a column's name, so the raw column must not pass for theirs.

@@ -26,6 +26,7 @@ _SPELLINGS = [
     re.compile(rf"{date}(?:(?:t|,? +){_TIME})?", re.IGNORECASE)
     for date in (
         r"(?P<year>\d{4})(?P<s>[-/.]) ?(?P<month>\d\d?)(?P=s) ?(?P<day>\d\d?)\.?",
+        r"(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])",
         r"(?P<first>\d\d?)(?P<s>[-/.]) ?(?P<second>\d\d?)(?P=s) ?(?P<year>\d{4}|\d\d)\.?",
         r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<month>[a-z]{3,9})\.?,?[- /]?"
         r"(?P<year>\d{4}|\d\d)",

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
-from Orange.preprocess.transformation import Normalizer
 
-from ..core.columns import labels_of, named
+from ..core.columns import is_normalised, labels_of, named
 from ..core.errors import InputError
 from ..core.stored import Stored
 from ..core.wording import exact
@@ -71,14 +70,11 @@ def label_of(one: Any) -> str:
 
 def id_column(data: Table, name: str) -> Variable:
     """Return a column of users or items, unless it was rescaled, so that no id would match."""
-    origin = variable = named(data.domain, name)
-    while origin is not None:
-        if isinstance(origin.compute_value, Normalizer):
-            raise InputError(
-                f"The ids in '{name}' were normalised, so they no longer name anything. Leave out "
-                "that preprocessing, or use the recommender's Ratings output."
-            )
-        origin = getattr(origin.compute_value, "variable", None)
+    if is_normalised(variable := named(data.domain, name)):
+        raise InputError(
+            f"The ids in '{name}' were normalised, so they no longer name anything. Leave out "
+            "that preprocessing, or use the recommender's Ratings output."
+        )
     return variable
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Table, Variable
 
-from ..core.column_names import names_an_id
 from ..core.columns import row_weights, values_of
 from ..core.errors import InputError
+from ..core.identifiers import numbers_the_rows
 from ..core.literals import IDENTIFIERS, MAX_BINS, Grid
 from ..core.progress import Progress, silent
 from ..core.wording import listed
@@ -86,16 +86,9 @@ class Study:
             max_bins = EXACT_BINS if self.options.exact else MAX_BINS
             self._grid = Grid(self.matrix, self.n_values, max_bins, progress)
             for column, feature in enumerate(self.features):
-                if feature.is_continuous and self._is_row_number(feature):
+                if numbers_the_rows(self.data, feature):
                     self._grid.arrays.kinds[column] = IDENTIFIERS
         return self._grid
-
-    def _is_row_number(self, feature: Variable) -> bool:
-        """In a file that is sorted by class, `id > 100` would be the best rule of all."""
-        if len(self.values) <= 6 or not names_an_id(feature.name):
-            return False
-        values = values_of(self.data, feature)
-        return bool((values == values.round()).all()) and len(np.unique(values)) == len(values)
 
     def spell(self, column: int, low: float, high: float, operator: int) -> float:
         """Return the shortest threshold between two values of a feature."""
