@@ -124,3 +124,12 @@ def test_dates_left_as_text_point_to_load_data():
     data = make_table(patient=list("xx"), date=["15.01.2020", "15.02.2020"], drug=list("ab"))
     with pytest.raises(InputError, match=r"not dates or numbers: '15\.01\.2020'.*Load Data"):
         Sequences.from_table(data)
+
+
+def test_many_sequences_against_brute_force():
+    random = np.random.default_rng(0)
+    sequences = [random.integers(4, size=(random.integers(8), 1)).tolist() for _ in range(400)]
+    counts = Counter(pattern for sequence in sequences for pattern in patterns_in(sequence, None))
+    for least in (5, 30, 70):
+        found = {key(p): p.count for p in frequent_sequences(sequences, min_count=least)}
+        assert found == {pattern: count for pattern, count in counts.items() if count >= least}

@@ -254,8 +254,9 @@ def _tabulate(
         queued = space.pending[first + child]
         queued[3], queued[4], top = eldest, eldest + width, queued[1]
         for row in space.heads[: end - start]:
-            if table[row * width + child]:
-                space.places[top], top = table[row * width + child], top + 1
+            if top < queued[2]:
+                space.places[np.uint64(top)] = after = table[np.uint64(row * width + child)]
+                top += after != 0
     return True
 
 
@@ -270,15 +271,16 @@ def _extend_by_table(goal: Goal, space: _Space, tree: np.ndarray, first: int) ->
             state[_STATUS] = STACK_FULL
             return
         step = np.int64(tree[sibling, 1])
-        column, filled, spare = space.columns[step], top, end - start - goal.min_count
-        for index in range(start, end):
-            row = space.table[places[np.uint64(index)] * width + column]
-            places[np.uint64(filled)] = row
-            filled += row != 0
-            spare -= row == 0
-            if spare < 0:
-                break
-        if spare >= 0:
+        column, filled, index = space.columns[step], top, start
+        while index < end and filled - top + end - index >= goal.min_count:
+            # Look again only when the step could have become hopeless.
+            stop = min(end, max(index + 32, filled - top + end - goal.min_count + 1))
+            for place in range(index, stop):
+                row = space.table[places[np.uint64(place)] * width + column]
+                places[np.uint64(filled)] = row
+                filled += row != 0
+            index = stop
+        if filled - top >= goal.min_count:
             _add(goal, space, tree, node, step, filled - top, top, filled)
             top = filled
     for entry in range(first, state[_N_PENDING]):

@@ -22,7 +22,7 @@ from ..common.text import as_html
 
 Bar = Sequence[tuple[float, QColor]]  # segments from the left, each a share of the cell's width
 
-_BAR_ROLE = Qt.UserRole + 1
+_ALIGNMENTS = Qt.AlignVCenter | Qt.AlignLeft, Qt.AlignVCenter | Qt.AlignRight
 _MAX_WRAPPED_ROWS = 200_000  # beyond this, Qt is too slow at changing a row's height
 _MEASURED_ROWS = 30
 _MIN_WIDE = 130
@@ -77,16 +77,18 @@ class ResultModel(QAbstractTableModel):
     def columnCount(self, parent: QModelIndex = QModelIndex()) -> int:  # noqa: B008
         return 0 if parent.isValid() else len(self.columns)
 
+    def cell(self, index: QModelIndex) -> tuple[Column, int]:
+        """Return a cell's column, and the number of its result."""
+        return self.columns[index.column()], int(self.order[index.row()])
+
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
-        column, result = self.columns[index.column()], int(self.order[index.row()])
+        column, result = self.cell(index)
         if role == Qt.DisplayRole:
             return column.text(result)
         if role == Qt.TextAlignmentRole:
-            return Qt.AlignVCenter | (Qt.AlignRight if column.is_numeric else Qt.AlignLeft)
+            return _ALIGNMENTS[column.is_numeric]
         if role == Qt.ToolTipRole:
             return as_html(column.cell_tip(result) if column.cell_tip else column.tip)
-        if role == _BAR_ROLE and column.bar:
-            return column.bar(result)
         return None
 
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
@@ -105,13 +107,17 @@ class ResultModel(QAbstractTableModel):
 
 class _CellDelegate(QStyledItemDelegate):
     def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex) -> None:
-        super().initStyleOption(option, index)
-        if option.text and option.displayAlignment & Qt.AlignRight:
-            option.text += "\N{NO-BREAK SPACE}"  # or a number would touch the text after it
+        # Qt would ask the model seven questions a cell, which is most of the time of a repaint.
+        column, result = index.model().cell(index)
+        gap = "\N{NO-BREAK SPACE}" * column.is_numeric  # or a number would touch the text after it
+        option.text = column.text(result).replace("\n", "\N{LINE SEPARATOR}") + gap
+        option.displayAlignment = _ALIGNMENTS[column.is_numeric]
+        option.features |= QStyleOptionViewItem.HasDisplay
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         super().paint(painter, option, index)
-        if bar := index.data(_BAR_ROLE):
+        column, result = index.model().cell(index)
+        if bar := column.bar and column.bar(result):
             cell = QRectF(option.rect).adjusted(4, 0, -4, 0)
             # A bar alone is centred; with a number it runs underneath.
             top, height = (cell.bottom() - 5, 4) if index.data() else (cell.center().y() - 6, 12)
