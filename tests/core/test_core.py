@@ -1,4 +1,7 @@
+import os
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -54,3 +57,11 @@ def test_a_normalised_column_does_not_pass_for_the_raw_one():
         values_of(scaled, age)
     assert values_of(Impute()(heart), age)[0] == 63
     assert values_of(heart, scaled.domain["age"])[0] == scaled.X[0, 0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems ignore XDG_CACHE_HOME")
+def test_compiled_code_is_kept_outside_the_package(tmp_path):
+    code = "from orangecontrib.discovery.core import stats; stats.fisher_greater(1, 1, 1, 2)"
+    environment = os.environ | {"NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+    assert list(tmp_path.rglob("stats.*.nbi"))

@@ -73,11 +73,18 @@ class _Kernel:
 
     def _jit(self) -> Any:
         import numba
+        from numba.misc.appdirs import AppDirs
 
+        # Beside the source, the cache would outlive an uninstall and shadow an editable install.
+        config: Any = numba.config
+        chosen = config.CACHE_DIR
+        config.CACHE_DIR = chosen or AppDirs("numba", False).user_cache_dir
         try:
             return numba.njit(cache=True, **self._options)(self.py_func)
         except RuntimeError:  # no cache folder is writable, as on locked classroom machines
             return numba.njit(**self._options)(self.py_func)
+        finally:
+            config.CACHE_DIR = chosen
 
 
 class _Intrinsic(_Kernel):
