@@ -14,6 +14,7 @@ from orangecontrib.discovery.patterns import (
     frequent_itemsets,
     jobs,
 )
+from orangecontrib.discovery.samples import load_sample
 from tests.patterns.oracle import count_subsets, of_kind, random_lists
 
 
@@ -171,3 +172,9 @@ def test_apriori_steps():
 def test_plain_lists_get_the_way_out():
     with pytest.raises(InputError, match="from_lists"):
         frequent_itemsets([["a"], ["a", "b"]])
+
+
+def test_apriori_on_groceries():
+    levels = list(apriori_steps(Baskets.from_table(load_sample("groceries")), 99))
+    figures = [(level.n_counted, level.n_frequent) for level in levels]
+    assert figures == [(169, 88), (3828, 213), (576, 32), (6, 0)]

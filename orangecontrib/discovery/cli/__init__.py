@@ -4,6 +4,7 @@ import argparse
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -60,6 +61,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     from .command import run_all
 
+    if not sys.warnoptions:  # the libraries' own warnings would bury the widgets' messages
+        warnings.simplefilter("ignore")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the data's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     if options.command is None:

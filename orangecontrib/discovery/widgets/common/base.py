@@ -6,8 +6,8 @@ from html import escape
 from typing import Any
 
 from AnyQt.QtCore import QSize
-from AnyQt.QtGui import QCursor, QPalette
-from AnyQt.QtWidgets import QGraphicsItem, QGraphicsScene, QMenu
+from AnyQt.QtGui import QCursor, QPalette, QShowEvent
+from AnyQt.QtWidgets import QGraphicsItem, QGraphicsScene, QMenu, QStyle
 from Orange.widgets import gui, widget
 from Orange.widgets.widget import Msg
 from pyqtgraph import ScatterPlotItem
@@ -61,6 +61,14 @@ class DiscoveryWidget(widget.OWWidget, openclass=True):  # type: ignore[call-arg
 
     def sizeHint(self) -> QSize:
         return QSize(*self.default_size) if self.default_size else super().sizeHint()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        # On a low screen, Qt can place a new window with its title bar above the top edge.
+        area, top = self.geometry(), self.screen().availableGeometry().top()
+        if not event.spontaneous() and area.top() <= top:
+            area.moveTop(top + self.style().pixelMetric(QStyle.PM_TitleBarHeight))
+            self.setGeometry(area)
 
     # Background work
 
