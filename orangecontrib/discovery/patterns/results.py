@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from Orange.data import ContinuousVariable, Domain, StringVariable, Table
+from Orange.data import Table
 
 from ..core.progress import Progress, silent, span
+from ..core.tables import table_of
 from .support import Miner, Support, search_top
 from .tree import Tree, groups
 
@@ -153,16 +154,3 @@ class Patterns:
         figures = {"Count": self.counts, "Support": self.counts / self.total, "Size": self.sizes}
         texts = {self.NAME: self.texts(span(progress_callback))}
         return table_of(f"{self.NAME}s", figures, texts)
-
-
-def table_of(name: str, figures: dict[str, Any], texts: dict[str, Any]) -> Table:
-    """Return a table of numeric features and text metas."""
-    n_rows = len(next(iter(figures.values())))
-    x, metas = np.empty((n_rows, len(figures))), np.empty((n_rows, len(texts)), object)
-    for block, columns in ((x, figures), (metas, texts)):
-        for index, values in enumerate(columns.values()):
-            block[:, index] = values
-    domain = Domain(list(map(ContinuousVariable, figures)), metas=list(map(StringVariable, texts)))
-    table = Table.from_numpy(domain, x, metas=metas)
-    table.name = name
-    return table

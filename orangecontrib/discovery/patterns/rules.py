@@ -10,10 +10,11 @@ from Orange.data import Table
 from ..core.errors import InputError
 from ..core.progress import Progress, silent, span
 from ..core.stats import log_fisher_greater, wilson_interval
+from ..core.tables import table_of
 from ..core.threads import share_out
 from . import covers, lattice
 from .itemsets import Itemset, Itemsets
-from .results import AT_ONCE, table_of
+from .results import AT_ONCE
 from .tree import MAX_RESULTS, groups
 
 SIGNIFICANT = 0.05

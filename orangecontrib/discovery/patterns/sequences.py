@@ -17,9 +17,10 @@ from ..core.baskets import Baskets
 from ..core.errors import InputError
 from ..core.progress import Progress, silent, span
 from ..core.stats import wilson_interval
+from ..core.tables import table_of
 from . import prefixspan
 from .itemsets import Itemset, written
-from .results import Patterns, table_of
+from .results import Patterns
 from .sequence_data import Sequences
 from .support import Support, check_sizes
 from .tree import MAX_RESULTS, Tree, joined

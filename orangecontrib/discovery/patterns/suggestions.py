@@ -9,7 +9,8 @@ from Orange.data import Table
 from ..core import bitsets
 from ..core.baskets import Baskets
 from ..core.progress import Progress, span
-from .results import AT_ONCE, table_of
+from ..core.tables import table_of
+from .results import AT_ONCE
 from .rules import Rules
 
 

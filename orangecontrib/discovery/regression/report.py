@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
+from Orange.data import ContinuousVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 from scipy import special
 
@@ -11,6 +11,7 @@ from ..core.blas import serial_blas
 from ..core.errors import InputError
 from ..core.identifiers import ids_note
 from ..core.progress import Progress, span
+from ..core.tables import table_of
 from ..core.wording import counted, exact, figure, listed, p_value
 from . import squares
 from .design import Design, choose_columns, to_own_units
@@ -201,11 +202,7 @@ class RegressionReport:
             "r": self.correlations,
             "VIF": self.vif,
         }
-        domain = Domain([*map(ContinuousVariable, columns)], metas=[StringVariable("Term")])
-        names = np.array(self.names, object)[:, None]
-        table = Table.from_numpy(domain, np.column_stack([*columns.values()]), metas=names)
-        table.name = "Coefficients"
-        return table
+        return table_of("Coefficients", columns, {"Term": self.names})
 
     def with_residuals(self) -> Table:
         """Return the data with the metas Fitted and Residual, unknown for the rows left out."""

@@ -4,13 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from Orange.base import Learner, Model
-from Orange.data import ContinuousVariable, Domain, StringVariable, Table
+from Orange.data import Table
 from Orange.preprocess import Preprocess
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.progress import Progress
+from ..core.tables import table_of
 from ..core.wording import counted, figure, percent
 from ..text import MultinomialNBLearner, MultinomialNBModel
 from ..text.bayes import DEFAULT_ALPHA
@@ -38,12 +39,8 @@ def fit(learner: MultinomialNBLearner, data: Table, progress: Progress) -> Fitte
     names = [feature.name for feature in model.domain.attributes]
     labels, ratios = model.domain.class_var.values, model.evidence()
     columns = [f"{kind} in {label}" for kind in ("Share", "Ratio") for label in labels]
-    table = Table.from_numpy(
-        Domain([ContinuousVariable(name) for name in columns], metas=[StringVariable("Feature")]),
-        np.vstack([np.exp(model.log_shares), ratios]).T,
-        metas=np.array(names, object)[:, None],
-    )
-    table.name = "Evidence"
+    figures = dict(zip(columns, [*np.exp(model.log_shares), *ratios], strict=True))
+    table = table_of("Evidence", figures, {"Feature": names})
     return Fitted(model, names, ratios, table, int(np.isnan(data.Y).sum()))
 
 

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from AnyQt.QtWidgets import QTabWidget
 from Orange.base import Model
-from Orange.data import ContinuousVariable, Domain, StringVariable, Table
+from Orange.data import Table
 from Orange.preprocess import Preprocess
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
+from ..core.tables import table_of
 from ..subgroups import Assessment, RandomRulesLearner
 from ..subgroups.committee import DEFAULT_CONDITIONS, DEFAULT_TEAMS, N_FOLDS
 from ..subgroups.goal import MAX_CONDITIONS
@@ -144,12 +145,7 @@ class OWRandomRules(DiscoveryWidget):
             self.classes.show_results(
                 importance.class_columns(assessment), len(study.variable.values)
             )
-        table = Table.from_numpy(
-            Domain([ContinuousVariable("Importance")], metas=[StringVariable("Attribute")]),
-            values[:, None],
-            metas=np.array(names, object)[:, None],
-        )
-        table.name = "Importance"
+        table = table_of("Importance", {"Importance": values}, {"Attribute": names})
         self.Outputs.model.send(assessment.model)
         self.Outputs.importance.send(table)
 

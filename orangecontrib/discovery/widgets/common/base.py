@@ -171,7 +171,8 @@ class DiscoveryWidget(widget.OWWidget, openclass=True):  # type: ignore[call-arg
                 return
             self._picture_name = actions[chosen]
         # Points are otherwise stamped from a sheet of pixels, which an SVG shows whole.
-        items = self.graph.items() if isinstance(self.graph, QGraphicsScene) else []
+        picture = self.graph
+        items = picture.items() if isinstance(picture, QGraphicsScene) else []
         points = [item for item in items if isinstance(item, ScatterPlotItem)]
         for item in points:
             item.setExportMode(True)
